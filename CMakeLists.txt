@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.18)
+project(cruller VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+
+option(CRULLER_WERROR "Treat compiler warnings as errors" OFF)
+option(CRULLER_TESTS "Build the tests" ON)
+
+# Constant folding and the simulators must round each operation as written.
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -ffp-contract=off -fno-math-errno)
+if(CRULLER_WERROR)
+  add_compile_options(-Werror)
+endif()
+add_compile_definitions(_GNU_SOURCE)
+include_directories(src include)
+find_package(Threads REQUIRED)
+
+# cruller_library(NAME FOLDER...): a static library of the C files in those folders of src/.
+function(cruller_library name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} STATIC ${sources})
+endfunction()
+
+# What the builtin library is compiled with, so it can't depend on that library.
+cruller_library(cruller_core base ir front/stdlib front/clc front/clc/preprocess opt)
+target_link_libraries(cruller_core PUBLIC m Threads::Threads)
+
+cruller_library(cruller_compiler machine amd amd/isa amd/codegen amd/object compiler)
+target_link_libraries(cruller_compiler PUBLIC cruller_core)
+
+if(CRULLER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

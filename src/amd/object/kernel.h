@@ -1,0 +1,41 @@
+/* A finished AMD kernel, and the HSA code object (version 5) or assembly text that holds it. */
+#pragma once
+
+#include "amd/isa/chip.h"
+#include "machine/backend.h"
+
+/* Offsets of the hidden arguments, which follow the explicit ones. */
+enum {
+    AMD_HIDDEN_GROUP_COUNTS = 0,
+    AMD_HIDDEN_GROUP_SIZES = 12,
+    AMD_HIDDEN_GLOBAL_OFFSETS = 40,
+    AMD_HIDDEN_DIMENSIONS = 64,
+    AMD_HIDDEN_PRINTF_BUFFER = 72,
+    AMD_HIDDEN_BYTES = 256,
+};
+
+/* Fills in each explicit argument's offset, and returns where the hidden ones start. */
+uint32_t amd_argument_offsets(const KernelSignature *signature, uint32_t *offsets);
+
+/* The three instructions at `word` are s_getpc_b64, s_add_u32 and s_addc_u32, the last two with a
+ * literal. The writer fills those in so that the sum is the address of the module's global. */
+typedef struct AmdAddressFixup {
+    uint32_t word, global;
+} AmdAddressFixup;
+
+/* A wave starts with the arguments' address in s[0:1], the wanted group ids in the SGPRs from
+ * amd_first_group_id_sgpr() on, and the local ids packed in v0. */
+typedef struct AmdKernel {
+    CompiledKernel compiled;
+    U32Array code;
+    ARRAY(AmdAddressFixup) fixups;
+    uint32_t next_free_sgpr, next_free_vgpr; /* without VCC */
+    bool uses_vcc, uses_hidden_args, uses_printf;
+    bool wants_group_id[3];
+    uint8_t local_id_dimensions; /* 1 to 3 */
+} AmdKernel;
+
+unsigned amd_first_group_id_sgpr(const AmdChip *chip, const AmdKernel *kernel);
+
+void amd_write_code_object(const ProgramRequest *program, Buffer *out);
+void amd_write_assembly(const ProgramRequest *program, Buffer *out);

@@ -1,0 +1,109 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+/* Chunks are powers of two, so that one which is handed back fits the next request of its class. */
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t size_log2;
+};
+
+enum {
+    FIRST_CHUNK_LOG2 = 12,
+    USUAL_CHUNK_LOG2 = 16
+};
+
+static ArenaChunk *take_chunk(Job *job, unsigned size_log2)
+{
+    ArenaChunk *chunk = job->spare_chunks[size_log2];
+    if (chunk) {
+        job->spare_chunks[size_log2] = chunk->next;
+        return chunk;
+    }
+    chunk = malloc((size_t)1 << size_log2);
+    if (!chunk)
+        job_out_of_memory(job);
+    chunk->size_log2 = size_log2;
+    return chunk;
+}
+
+static char *chunk_end(ArenaChunk *chunk)
+{
+    return (char *)chunk + ((size_t)1 << chunk->size_log2);
+}
+
+Arena *arena_create(Job *job)
+{
+    ArenaChunk *chunk = take_chunk(job, FIRST_CHUNK_LOG2);
+    chunk->next = NULL;
+    Arena *arena = (Arena *)(chunk + 1);
+    *arena = (Arena){.next = (char *)(arena + 1),
+                     .end = chunk_end(chunk),
+                     .job = job,
+                     .chunks = chunk,
+                     .older = job->arenas};
+    if (job->arenas)
+        job->arenas->newer = arena;
+    job->arenas = arena;
+    return arena;
+}
+
+void arena_destroy(Arena *arena)
+{
+    Job *job = arena->job;
+    *(arena->newer ? &arena->newer->older : &job->arenas) = arena->older;
+    if (arena->older)
+        arena->older->newer = arena->newer;
+    for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        chunk->next = job->spare_chunks[chunk->size_log2];
+        job->spare_chunks[chunk->size_log2] = chunk;
+    }
+}
+
+void arena_release_all(Job *job)
+{
+    while (job->arenas)
+        arena_destroy(job->arenas);
+    for (unsigned size_log2 = 0; size_log2 < JOB_CHUNK_CLASSES; size_log2++) {
+        for (ArenaChunk *chunk = job->spare_chunks[size_log2], *next; chunk; chunk = next) {
+            next = chunk->next;
+            free(chunk);
+        }
+        job->spare_chunks[size_log2] = NULL;
+    }
+}
+
+void *arena_alloc_slow(Arena *arena, size_t size)
+{
+    if (size >> (JOB_CHUNK_CLASSES - 2))
+        job_out_of_memory(arena->job);
+    size = align_up(size, 8);
+    unsigned needed = log2_floor(size + sizeof(ArenaChunk) - 1) + 1;
+    unsigned usual = MIN((unsigned)arena->chunks->size_log2 + 2, (unsigned)USUAL_CHUNK_LOG2);
+    ArenaChunk *chunk = take_chunk(arena->job, MAX(needed, usual));
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+
+    char *block = (char *)(chunk + 1);
+    if (chunk_end(chunk) - (block + size) > arena->end - arena->next) {
+        arena->next = block + size;
+        arena->end = chunk_end(chunk);
+    }
+    return block;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *chars, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    if (length)
+        memcpy(copy, chars, length);
+    copy[length] = '\0';
+    return copy;
+}

@@ -1,0 +1,36 @@
+/* Errors and warnings, gathered as text: `file:line:col: error: ...`, the source line, a caret. */
+#pragma once
+
+#include "base/source.h"
+
+#include <stdarg.h>
+
+typedef enum Severity {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+} Severity;
+
+typedef struct Diagnostics {
+    const SourceMap *sources;
+    bool colour, no_warnings, warnings_are_errors;
+    bool last_was_dropped; /* notes go the way of the warning that they belong to */
+    unsigned errors;
+    /* On the heap and not in an arena, so that reporting never unwinds. */
+    char *text;
+    size_t size, capacity;
+} Diagnostics;
+
+void diagnose(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+void diagnose_v(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format,
+                va_list args);
+
+/* Never null. */
+const char *diagnostics_text(const Diagnostics *diagnostics);
+
+/* Empty diagnostics with the same sources and settings, for another thread's job. */
+Diagnostics diagnostics_fork(const Diagnostics *parent);
+void diagnostics_merge(Diagnostics *parent, const Diagnostics *child);
+
+void diagnostics_release(Diagnostics *diagnostics);

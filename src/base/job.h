@@ -1,0 +1,54 @@
+/* A job is one thread's share of a task: it owns the memory and knows where to unwind to.
+ *
+ * Code that runs under job_run() never checks for allocation failure and never cleans up after an
+ * error. job_fail() jumps out, and job_release() frees every arena. So hold nothing but arena
+ * memory across a call that can allocate or fail. */
+#pragma once
+
+#include "base/diagnostics.h"
+
+#include <setjmp.h>
+
+typedef struct Arena Arena;
+typedef struct ArenaChunk ArenaChunk;
+
+enum {
+    JOB_CHUNK_CLASSES = 48
+};
+
+typedef struct Job {
+    Diagnostics diagnostics;
+    bool out_of_memory;
+    jmp_buf *unwind;
+    uintptr_t stack_floor;
+    Arena *arenas;
+    ArenaChunk *spare_chunks[JOB_CHUNK_CLASSES]; /* by log2 of their size */
+} Job;
+
+typedef void JobWork(Job *job, void *data);
+
+void job_init(Job *job);
+void job_release(Job *job);
+
+/* Runs `work`, and says whether it returned with no error reported. Calls may nest. */
+bool job_run(Job *job, JobWork *work, void *data);
+
+/* Unwinds to the innermost job_run(). The cause must have been reported. */
+_Noreturn void job_abandon(Job *job);
+
+/* Reports an error and unwinds. */
+_Noreturn void job_fail(Job *job, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
+
+_Noreturn void job_out_of_memory(Job *job);
+
+/* Guards an invariant of our own, in every build: a broken one is an error, never wrong code. */
+#define JOB_ASSERT(job, condition) \
+    (LIKELY(condition) ? (void)0 : job_assertion_failed(job, #condition, __func__))
+_Noreturn void job_assertion_failed(Job *job, const char *condition, const char *function);
+
+/* Every function that recurses as deep as its input calls this. `what` names what is nested. */
+static inline void job_check_stack(Job *job, SourceLoc loc, const char *what)
+{
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < job->stack_floor))
+        job_fail(job, loc, "%s nested too deeply", what);
+}

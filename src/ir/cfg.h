@@ -1,0 +1,59 @@
+/* Editing and ordering the control-flow graph; dominance; natural loops. Nothing here recurses. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Where `pred` stands among the predecessors of `block`. */
+uint32_t ir_pred_index(const IrFunction *function, IrBlockId block, IrBlockId pred);
+
+/* Drops a predecessor and its argument of each phi. The caller mends that block's terminator. */
+void ir_remove_pred(IrFunction *function, IrBlockId block, IrBlockId pred);
+
+/* Puts a new block that only jumps on the edge, and returns it. */
+IrBlockId ir_split_edge(IrFunction *function, IrBlockId from, IrBlockId to);
+
+/* Renumbers the blocks to the given order, entry first, and drops those not listed. */
+void ir_reorder_blocks(IrFunction *function, const IrBlockId *order, uint32_t count);
+
+/* Drops unreachable blocks and renumbers the rest in a reverse postorder in which each natural
+ * loop's blocks are adjacent, header first. The analyses below need this order. */
+void ir_sort_blocks(IrFunction *function);
+
+/* Rewrites each argument `a` that has a replacement[a], following chains, and takes the replaced
+ * instructions out of their blocks. `count` is the array's length; later values have none. */
+void ir_replace_values(IrFunction *function, IrValue *replacement, uint32_t count);
+
+/* How often the instructions in blocks read each value. */
+uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
+
+typedef struct IrDominance {
+    IrBlockId *parent;       /* the immediate dominator; 0 for the entry */
+    uint32_t *enter, *leave; /* when a walk of the tree enters and leaves each block */
+} IrDominance;
+
+IrDominance ir_dominance(const IrFunction *function, Arena *arena);
+
+static inline bool ir_dominates(const IrDominance *dominance, IrBlockId above, IrBlockId below)
+{
+    return dominance->enter[above] <= dominance->enter[below] &&
+           dominance->leave[below] <= dominance->leave[above];
+}
+
+/* A loop is the blocks from `header` to `last`. */
+typedef struct IrLoop {
+    IrBlockId header, last;
+    uint32_t parent, depth;
+} IrLoop;
+
+typedef struct IrLoops {
+    ARRAY(IrLoop) all;   /* in the order of their headers; loop 0 is the whole function */
+    uint32_t *innermost; /* for each block */
+    bool irreducible;    /* some cycle has several entries, and is no loop here */
+} IrLoops;
+
+IrLoops ir_loops(const IrFunction *function, const IrDominance *dominance, Arena *arena);
+
+static inline bool ir_loop_contains(const IrLoop *loop, IrBlockId block)
+{
+    return block >= loop->header && block <= loop->last;
+}

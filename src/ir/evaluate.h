@@ -1,0 +1,8 @@
+/* What each pure operation computes. Constant folding and the interpreter both ask here. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* `source` is the first argument's type. Arguments and result are zero-extended. Not for extract,
+ * system values or the generic-pointer casts. */
+uint64_t ir_evaluate(IrOp op, IrType type, IrType source, const uint64_t args[IR_INLINE_ARGS]);

@@ -1,0 +1,41 @@
+/* What a vendor's code generator offers to the compiler. */
+#pragma once
+
+#include "base/pass.h"
+#include "ir/ir.h"
+
+typedef enum BackendView {
+    BACKEND_VIEW_NONE,
+    BACKEND_VIEW_LIVENESS, /* the grid of live values, before registers are assigned */
+    BACKEND_VIEW_MACHINE,  /* the machine IR, with its registers */
+} BackendView;
+
+typedef struct KernelRequest {
+    const void *chip; /* the vendor's description of the target */
+    Passes *passes;
+    IrFunction *function; /* from opt_kernel(); the backend lowers and structurizes it in place */
+    BackendView view;
+    Buffer *view_text;
+} KernelRequest;
+
+/* A vendor's own structure starts with this one. */
+typedef struct CompiledKernel {
+    const KernelSignature *signature;
+    KernelStats stats;
+} CompiledKernel;
+
+typedef struct ProgramRequest {
+    const void *chip;
+    const IrModule *module;
+    CompiledKernel *const *kernels;
+    uint32_t kernel_count;
+} ProgramRequest;
+
+typedef struct Backend {
+    /* Brings a function to the form that selection reads: lowered and structured. */
+    void (*prepare)(const KernelRequest *request);
+    /* Compiles a prepared function, in its job's memory. Kernels may be on separate threads. */
+    CompiledKernel *(*compile)(const KernelRequest *request);
+    void (*write_binary)(const ProgramRequest *program, Buffer *out);
+    void (*write_assembly)(const ProgramRequest *program, Buffer *out);
+} Backend;

@@ -1,0 +1,16 @@
+/* Rewrites operations that a GPU has no instruction for. It adds no control flow.
+ *
+ * Afterwards:
+ * - there is no udiv, sdiv, urem or srem;
+ * - umulhi, smulhi, clz, ctz, popcount, bitreverse and funnel are b32;
+ * - b8 and b16 integers appear only in add, sub, mul, and, or, xor, not, select, phi, memory
+ *   accesses and changes of size, so a target may leave anything in a register's upper bits;
+ * - min and max of integers are b32;
+ * - s2f, u2f, f2s and f2u are between a b32 integer and a b32 or b64 float;
+ * - fconvert has a b32 on one side;
+ * - fdiv and fsqrt are exact, and b32 or b64: the inexact and fast ones are made of native ops. */
+#pragma once
+
+#include "ir/ir.h"
+
+void opt_lower_operations(IrFunction *function);

@@ -1,0 +1,28 @@
+/* A finished binary, from any compiler, opened for running and inspecting. */
+#pragma once
+
+#include "ir/launch.h"
+
+typedef struct BinaryKernel {
+    KernelSignature signature;
+    KernelStats stats;
+    uint32_t max_group_size, subgroup_width;
+} BinaryKernel;
+
+typedef struct BinaryFormat BinaryFormat;
+
+/* A vendor's own structure starts with this one. Read only once open, so threads may share it. */
+typedef struct Binary {
+    const BinaryFormat *format;
+    const char *target; /* "gfx1100" */
+    ARRAY(BinaryKernel) kernels;
+} Binary;
+
+struct BinaryFormat {
+    bool (*recognises)(const void *bytes, size_t size);
+    /* In `arena`; keeps no pointer to `bytes`. A malformed file fails the job. */
+    Binary *(*open)(Arena *arena, const char *name, const void *bytes, size_t size);
+    void (*disassemble)(const Binary *binary, Buffer *out);
+    /* A fault, or a launch that the kernel can't take, fails the job. */
+    void (*run)(Job *job, const Binary *binary, uint32_t kernel, Launch *launch);
+};
