@@ -14,36 +14,24 @@ enum {
     AMD_SGPR0 = 0,
     AMD_VCC = 106,
     AMD_VCC_HI = 107,
+    AMD_TTMP0 = 108,
     AMD_NULL = 124,
     AMD_M0 = 125,
     AMD_EXEC = 126,
     AMD_EXEC_HI = 127,
     AMD_INLINE_ZERO = 128, /* the first inline constant */
+    AMD_INLINE_LAST_INTEGER = 208,
+    AMD_SHARED_BASE = 235, /* the apertures of flat addresses */
+    AMD_SHARED_LIMIT = 236,
+    AMD_PRIVATE_BASE = 237,
+    AMD_PRIVATE_LIMIT = 238,
+    AMD_INLINE_FIRST_FLOAT = 240,
+    AMD_INLINE_LAST_FLOAT = 248,
     AMD_SCC = 253,
     AMD_LITERAL = 255,
     AMD_VGPR0 = 256,
     AMD_NO_OPERAND = 512, /* absent, or "off" */
 };
-
-typedef enum AmdEncoding {
-    AMD_SOP1,
-    AMD_SOP2,
-    AMD_SOPK,
-    AMD_SOPC,
-    AMD_SOPP,
-    AMD_SMEM,
-    AMD_VOP1,
-    AMD_VOP2,
-    AMD_VOPC,
-    AMD_VOP3, /* also the long form of the three above, and the form with a scalar result */
-    AMD_VOP3P,
-    AMD_VOPD,
-    AMD_DS,
-    AMD_FLAT,
-    AMD_GLOBAL,
-    AMD_SCRATCH,
-    AMD_MUBUF,
-} AmdEncoding;
 
 typedef enum AmdInstFlag {
     AMD_CLAMP = 1 << 0,
@@ -72,7 +60,8 @@ typedef enum AmdInstFlag {
  *     FLAT...  dst[0]; src[0] the vector address, src[1] data, src[2] the scalar address
  *     MUBUF    the same, with src[2] the descriptor and src[3] the scalar offset
  *
- * SCC, EXEC and v_div_fmas's VCC stay implicit; the table records them. */
+ * SCC, EXEC and v_div_fmas's VCC stay implicit; the table records them. The high half of a 16-bit
+ * operand is chosen by `opsel` in every encoding. An atomic has its dst[0] only with AMD_GLC. */
 typedef struct AmdInst {
     uint16_t op;      /* AmdOp: LLVM's gfx11 mnemonic in capitals, as AMD_V_ADD_F32 */
     uint8_t encoding; /* AmdEncoding */
@@ -86,11 +75,101 @@ typedef struct AmdInst {
     int32_t immediate; /* a 16-bit field, a memory offset, or DPP's control */
 } AmdInst;
 
-/* Every operand absent, in the opcode's own encoding. */
+/* In the opcode's own encoding, with every operand absent; but what is usually left out (a carry
+ * out, a scalar offset, a wait's register) is AMD_NULL, and packed sources give their own halves.
+ */
 AmdInst amd_inst(AmdOp op);
 
 /* The inline constant that reads as `bits` in an operand of 16, 32 or 64 bits, or AMD_LITERAL. */
 AmdOperand amd_inline_constant(uint64_t bits, unsigned operand_bits, bool is_float);
+
+/* What an inline constant reads as in an operand of 16, 32 or 64 bits. */
+uint64_t amd_inline_value(AmdOperand operand, unsigned operand_bits, bool is_float);
+
+static inline bool amd_is_vgpr(AmdOperand operand)
+{
+    return operand >= AMD_VGPR0 && operand < AMD_NO_OPERAND;
+}
+
+/* An SGPR, VCC, a trap register, M0 or EXEC. */
+static inline bool amd_is_scalar_register(AmdOperand operand)
+{
+    return operand <= AMD_EXEC_HI && operand != AMD_NULL;
+}
+
+static inline bool amd_is_inline_constant(AmdOperand operand)
+{
+    return (operand >= AMD_INLINE_ZERO && operand <= AMD_INLINE_LAST_INTEGER) ||
+           (operand >= AMD_INLINE_FIRST_FLOAT && operand <= AMD_INLINE_LAST_FLOAT);
+}
+
+static inline bool amd_has(const AmdInst *inst, uint32_t properties)
+{
+    return amd_ops[inst->op].properties & properties;
+}
+
+static inline bool amd_is_salu(const AmdInst *inst)
+{
+    return inst->encoding <= AMD_SOPC;
+}
+
+static inline bool amd_is_valu(const AmdInst *inst)
+{
+    return inst->encoding >= AMD_VOP1 && inst->encoding <= AMD_VOPD;
+}
+
+/* Flat, global, scratch or buffer. */
+static inline bool amd_is_vmem(const AmdInst *inst)
+{
+    return inst->encoding >= AMD_FLAT;
+}
+
+/* Registers in a source. That is the table's figure, but for an address whose form decides it. */
+static inline unsigned amd_source_dwords(const AmdInst *inst, unsigned index)
+{
+    if (index == 0 && inst->encoding == AMD_GLOBAL)
+        return inst->src[2] == AMD_NO_OPERAND ? 2 : 1;
+    if (index == 0 && inst->encoding == AMD_MUBUF)
+        return !!(inst->flags & AMD_OFFEN) + !!(inst->flags & AMD_IDXEN);
+    return amd_ops[inst->op].src[index].dwords;
+}
+
+/* Exchanges the first two sources and their modifiers. The opcode must have a twin. */
+void amd_exchange_sources(AmdInst *inst);
+
+typedef struct AmdRange {
+    AmdOperand first;
+    uint16_t count;
+} AmdRange;
+
+/* The registers that an instruction touches, explicit ones first, then VCC, M0, EXEC and AMD_SCC.
+ * Half a register counts as all of it. For AMD_OP_RELATIVE these are the ones that M0 is added to.
+ */
+typedef struct AmdAccesses {
+    uint32_t read_count, write_count;
+    AmdRange reads[8], writes[4];
+} AmdAccesses;
+
+void amd_accesses(const AmdChip *chip, const AmdInst *inst, AmdAccesses *accesses);
+
+/* s_waitcnt: how many of each kind may stay outstanding. The highest value doesn't wait. */
+typedef struct AmdWaitCounts {
+    uint8_t vm, exp, lgkm;
+} AmdWaitCounts;
+
+AmdWaitCounts amd_no_wait(const AmdChip *chip);
+uint16_t amd_pack_waitcnt(const AmdChip *chip, AmdWaitCounts counts);
+AmdWaitCounts amd_unpack_waitcnt(const AmdChip *chip, uint32_t immediate);
+
+/* s_waitcnt_depctr waits for each field that isn't all ones. */
+enum {
+    AMD_DEPCTR_NO_WAIT = 0xffff,
+    AMD_DEPCTR_VA_VDST = 0xf000, /* VALU results in VGPRs */
+    AMD_DEPCTR_VM_VSRC = 0x001c, /* VGPRs that memory instructions have yet to read */
+    AMD_DEPCTR_SA_SDST = 0x0001, /* SALU results */
+};
+
+#define AMD_MESSAGE_DEALLOC_VGPRS 3 /* for s_sendmsg */
 
 #define AMD_MAX_INST_WORDS 3
 
