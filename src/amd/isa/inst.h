@@ -47,6 +47,18 @@ typedef enum AmdInstFlag {
     AMD_DPP_FETCH_INACTIVE = 1 << 10,
 } AmdInstFlag;
 
+/* AMD_DPP16's controls. Those below the first are permutations within four lanes. The shifts, the
+ * rotation and the last two have a number of up to 15 added. */
+enum {
+    AMD_DPP_ROW_SHL = 0x100,
+    AMD_DPP_ROW_SHR = 0x110,
+    AMD_DPP_ROW_ROR = 0x120,
+    AMD_DPP_ROW_MIRROR = 0x140,
+    AMD_DPP_ROW_HALF_MIRROR = 0x141,
+    AMD_DPP_ROW_SHARE = 0x150,
+    AMD_DPP_ROW_XMASK = 0x160,
+};
+
 /* Operands stand in the assembler's order for the long form, whatever the encoding, so VCC is spelt
  * out where the short form implies it:
  *
@@ -169,14 +181,27 @@ enum {
     AMD_DEPCTR_SA_SDST = 0x0001, /* SALU results */
 };
 
+/* s_delay_alu names what the next instruction waits for, and perhaps a later one. A cause is one of
+ * these plus how many such instructions (or cycles) back it lies. */
+enum {
+    AMD_DELAY_VALU = 0,
+    AMD_DELAY_TRANSCENDENTAL = 4,
+    AMD_DELAY_SALU = 8,
+    AMD_DELAY_SKIP_SHIFT = 4,
+    AMD_DELAY_SECOND_SHIFT = 7,
+};
+
 #define AMD_MESSAGE_DEALLOC_VGPRS 3 /* for s_sendmsg */
 
 #define AMD_MAX_INST_WORDS 3
 
 /* A VOPD is two instructions, X then Y, each with the opcode that it has alone and the encoding
- * AMD_VOPD. These three take and give both at once. */
+ * AMD_VOPD. These four take and give both at once. */
 
-/* Returns the number of words, or 0 if the encoding can't hold these operands. */
+/* Whether the encoding can hold these operands, and the hardware accepts them. */
+bool amd_is_legal(const AmdChip *chip, const AmdInst *inst);
+
+/* Returns the number of words, or 0 if the instruction isn't legal. */
 unsigned amd_encode(const AmdChip *chip, const AmdInst *inst, uint32_t words[AMD_MAX_INST_WORDS]);
 
 /* Returns the number of words read, or 0 if they are no instruction that we know. */
@@ -184,3 +209,6 @@ unsigned amd_decode(const AmdChip *chip, const uint32_t *words, size_t word_coun
 
 /* In llvm-mc's syntax, without a line end. A branch names `label` if that isn't null. */
 void amd_print(Buffer *out, const AmdChip *chip, const AmdInst *inst, const char *label);
+
+/* Registers or an inline constant: "v[4:5]", "vcc_lo", "-1". */
+void amd_print_operand(Buffer *out, AmdOperand operand, unsigned dwords);

@@ -60,6 +60,7 @@ enum {
     DPP = AMD_OP_DPP,
     MIXED = AMD_OP_MIXED,
     ONE_CONSTANT = AMD_OP_ONE_CONSTANT,
+    SIGNED = AMD_OP_SIGNED,
 };
 
 const AmdOpInfo amd_ops[AMD_OP_COUNT] = {

@@ -81,6 +81,7 @@ typedef enum AmdOpProperty {
     AMD_OP_DPP = 1 << 20,          /* takes AMD_DPP16 and AMD_DPP8 */
     AMD_OP_MIXED = 1 << 21,        /* v_fma_mix: opsel_hi marks 16-bit sources, and `abs` counts */
     AMD_OP_ONE_CONSTANT = 1 << 22, /* reads one scalar value at most */
+    AMD_OP_SIGNED = 1 << 23,       /* `immediate` is sign-extended */
 } AmdOpProperty;
 
 typedef struct AmdOpInfo {
