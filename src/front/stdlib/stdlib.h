@@ -46,6 +46,10 @@ typedef enum StdMatch {
 StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, const Options *options,
                      StdOverload *overload);
 
+/* A library function is declared as this, its name and its type: __cruller_sin_f32. It takes one
+ * component. A second result, as sincos has, is returned with the first and has the same type. */
+#define STD_LIBRARY_PREFIX "__cruller_"
+
 /* Remembers which library functions a module has declared. */
 typedef struct StdLibrary StdLibrary;
 StdLibrary *std_library_create(IrModule *module, const Options *options);
