@@ -1,0 +1,100 @@
+#include "machine/machine.h"
+
+_Static_assert(sizeof(MachOperand) == 8 && sizeof(MachInst) <= 32, "machine IR stays compact");
+
+MachFunction *mach_function_create(Arena *arena, const MachTarget *target, const char *name)
+{
+    MachFunction *function = ARENA_NEW(arena, MachFunction);
+    function->arena = arena;
+    function->target = *target;
+    function->name = name;
+    ARRAY_PUSH(arena, &function->class_of, 0);
+    return function;
+}
+
+MachBlockId mach_add_block(MachFunction *function)
+{
+    ARRAY_PUSH(function->arena, &function->blocks, (MachBlock){0});
+    return function->blocks.count - 1;
+}
+
+void mach_add_edge(MachFunction *function, MachCfg cfg, MachBlockId from, MachBlockId to)
+{
+    ARRAY_PUSH(function->arena, &mach_block(function, from)->succs[cfg], to);
+    ARRAY_PUSH(function->arena, &mach_block(function, to)->preds[cfg], from);
+}
+
+uint32_t mach_pred_index(const MachBlock *block, MachCfg cfg, MachBlockId pred)
+{
+    uint32_t index = 0;
+    while (block->preds[cfg].items[index] != pred)
+        index++;
+    return index;
+}
+
+MachBlockId mach_loop_end(const MachFunction *function, MachBlockId block)
+{
+    MachBlockId end = 0;
+    ARRAY_FOREACH (uint32_t, pred, &mach_block(function, block)->preds[MACH_PHYSICAL])
+        if (*pred >= block)
+            end = MAX(end, *pred);
+    return end;
+}
+
+MachInst mach_copy(MachFunction *function, MachOperand to, MachOperand from, SourceLoc loc)
+{
+    MachInst copy = mach_inst(function, MACH_COPY, 1, 1);
+    copy.operands[0] = to;
+    copy.operands[1] = from;
+    copy.loc = loc;
+    return copy;
+}
+
+MachInst *mach_add_phi(MachFunction *function, MachBlockId block, MachCfg cfg, MachOperand def,
+                       MachOperand first, MachOperand second)
+{
+    MachInst phi = mach_inst(function, cfg, 1, 2);
+    phi.operands[0] = def;
+    phi.operands[1] = first;
+    phi.operands[2] = second;
+    MachInstList *phis = &mach_block(function, block)->phis;
+    ARRAY_PUSH(function->arena, phis, phi);
+    return &ARRAY_LAST(phis);
+}
+
+void mach_fail_registers(const MachFunction *function, const MachClass *class)
+{
+    job_fail(function->arena->job, function->loc,
+             "kernel '%s' can't be fitted into the '%s' registers that it may use", function->name,
+             class->name);
+}
+
+MachEdgePhis mach_edge_phis(const MachFunction *function, MachBlockId from, MachCfg cfg)
+{
+    /* With no critical edges, only a lone successor can have phis. */
+    const U32Array *succs = &mach_block(function, from)->succs[cfg];
+    const MachBlock *to = succs->count == 1 ? mach_block(function, succs->items[0]) : NULL;
+    if (!to || !to->phis.count)
+        return (MachEdgePhis){0};
+    return (MachEdgePhis){.next = to->phis.items,
+                          .end = to->phis.items + to->phis.count,
+                          .pred_index = mach_pred_index(to, cfg, from),
+                          .cfg = cfg};
+}
+
+uint32_t mach_budget(const MachFunction *function, unsigned class_id)
+{
+    uint32_t demand = function->peak.of[class_id];
+    uint32_t budget = MAX(demand, function->target.budget(function, class_id, demand));
+    return MIN(budget, (uint32_t)function->target.classes[class_id].limit);
+}
+
+uint32_t mach_number_registers(const MachFunction *function, uint32_t first[MACH_MAX_CLASSES])
+{
+    uint32_t total = 0;
+    for (unsigned class_id = 0; class_id < function->target.class_count; class_id++) {
+        first[class_id] = total;
+        total += mach_file_size(&function->target.classes[class_id]);
+    }
+    return total;
+}

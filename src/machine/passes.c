@@ -1,0 +1,77 @@
+#include "machine/passes.h"
+
+#include "machine/liveness.h"
+#include "machine/print.h"
+
+static void end_pass(const MachFunction *function, Passes *passes)
+{
+    if (pass_end(passes))
+        mach_print_function(&passes->dump, function);
+}
+
+static void run_required(MachFunction *function, Passes *passes, const char *name,
+                         void (*pass)(MachFunction *))
+{
+    pass_begin_required(passes, name);
+    pass(function);
+    end_pass(function, passes);
+}
+
+static void run_optional(MachFunction *function, Passes *passes, const char *name,
+                         void (*pass)(MachFunction *))
+{
+    if (pass_begin(passes, name)) {
+        pass(function);
+        end_pass(function, passes);
+    }
+}
+
+static void keep_back(MachFunction *function, MachClass *class, uint32_t registers)
+{
+    if (registers >= class->limit)
+        mach_fail_registers(function, class);
+    class->limit -= registers;
+}
+
+/* Classes come in the order of their spilling, so each sees all that earlier ones push into it. */
+static void fit_class(MachFunction *function, Passes *passes, unsigned class_id)
+{
+    MachClass *class = &function->target.classes[class_id];
+    uint32_t demand = function->peak.of[class_id];
+    if (!class->count) {
+        if (demand >= MACH_NO_REG)
+            job_fail(function->arena->job, function->loc,
+                     "kernel '%s' spills more than %u values at once", function->name, MACH_NO_REG);
+        class->limit = (uint16_t)demand;
+        if (class->per_host)
+            keep_back(function, &function->target.classes[class->host],
+                      (demand + class->per_host - 1) / class->per_host);
+    } else if (demand > class->limit) {
+        keep_back(function, class, class->copy_temporaries);
+        pass_begin_required(passes, "spill");
+        mach_spill(function, class_id);
+        end_pass(function, passes);
+        run_required(function, passes, "liveness", mach_compute_liveness);
+        JOB_ASSERT(function->arena->job, function->peak.of[class_id] <= class->limit);
+    }
+}
+
+void mach_prepare_allocation(MachFunction *function, Passes *passes)
+{
+    run_required(function, passes, "machine-dce", mach_remove_dead_code);
+    run_optional(function, passes, "isolate-phis", mach_isolate_phis);
+    run_required(function, passes, "legalise", mach_legalise);
+    run_required(function, passes, "liveness", mach_compute_liveness);
+    if (passes->options->optimise)
+        run_optional(function, passes, "schedule", mach_schedule);
+    for (unsigned class_id = 0; class_id < function->target.class_count; class_id++)
+        fit_class(function, passes, class_id);
+}
+
+void mach_allocate(MachFunction *function, Passes *passes)
+{
+    run_required(function, passes, "assign", mach_assign);
+    run_required(function, passes, "remove-phis", mach_remove_phis);
+    if (passes->options->verify)
+        mach_check(function);
+}

@@ -1,0 +1,150 @@
+/* Hides memory latency by moving each load up its block, together with the arithmetic that makes
+ * its address. A load stops at the last one of its kind, so loads gather in runs and return in the
+ * order of their uses. It also stops where it would cost a wave of occupancy. Everything else keeps
+ * the source's order, which is usually the one with the least pressure. */
+#include "machine/liveness.h"
+#include "machine/passes.h"
+
+/* Registers left over for assignment to place windows with. */
+#define BUDGET_MARGIN 4
+
+typedef struct Scheduler {
+    MachFunction *function;
+    MachDemand budget;
+    MachInst *insts;
+    MachDemand *demand;
+    /* A value that the moving instructions read has `stamp`, plus 1 if it dies among them. */
+    uint32_t *wanted, stamp;
+    bool moves[UINT8_MAX + 1]; /* by distance above the load */
+} Scheduler;
+
+static bool feeds_the_load(const Scheduler *scheduler, const MachInst *inst)
+{
+    MACH_FOREACH_DEF (def, inst)
+        if (scheduler->wanted[def->value] >= scheduler->stamp)
+            return true;
+    return false;
+}
+
+/* `extra` counts the results that will be live across whatever is passed from here on. */
+static void take_along(Scheduler *scheduler, const MachInst *inst, MachDemand *extra)
+{
+    MACH_FOREACH_DEF (def, inst)
+        if (!def->kill && scheduler->wanted[def->value] != scheduler->stamp + 1)
+            extra->of[mach_class_of(scheduler->function, def->value)]++;
+    MACH_FOREACH_USE (use, inst)
+        scheduler->wanted[use->value] =
+            MAX(scheduler->wanted[use->value], scheduler->stamp + use->kill);
+}
+
+static bool has_room(const Scheduler *scheduler, uint32_t at, const MachDemand *extra)
+{
+    for (unsigned id = 0; id < MACH_MAX_CLASSES; id++)
+        if (extra->of[id] &&
+            scheduler->demand[at].of[id] + extra->of[id] > scheduler->budget.of[id])
+            return false;
+    return true;
+}
+
+/* How far up the load at `at` can go. */
+static unsigned find_distance(Scheduler *scheduler, uint32_t at, MachDemand *extra)
+{
+    const MachInst *load = &scheduler->insts[at];
+    MachDemand growing = {0};
+    scheduler->stamp += 2;
+    take_along(scheduler, load, &growing);
+    scheduler->moves[0] = true;
+
+    unsigned best = 0;
+    for (unsigned distance = 1; distance <= MIN(at, (uint32_t)load->latency); distance++) {
+        const MachInst *inst = load - distance;
+        if ((inst->flags & MACH_PINNED) || (inst->writes & load->reads) ||
+            inst->latency == load->latency)
+            break;
+        bool moves = scheduler->moves[distance] = feeds_the_load(scheduler, inst);
+        if ((inst[1].flags & MACH_GLUED) && moves != scheduler->moves[distance - 1])
+            break;
+        if (moves) {
+            if (inst->latency || (inst->flags & MACH_KEEP))
+                break;
+            take_along(scheduler, inst, &growing);
+        } else if (!has_room(scheduler, at - distance, &growing)) {
+            break;
+        } else if (!(inst->flags & MACH_GLUED)) {
+            best = distance;
+            *extra = growing;
+        }
+    }
+    return best;
+}
+
+static void move_up(Scheduler *scheduler, uint32_t at, unsigned distance, const MachDemand *extra)
+{
+    MachInst moving[UINT8_MAX + 1];
+    unsigned moving_count = 0;
+    uint32_t free_slot = at;
+    for (unsigned above = 0; above <= distance; above++) {
+        if (scheduler->moves[above]) {
+            moving[moving_count++] = scheduler->insts[at - above];
+            continue;
+        }
+        scheduler->insts[free_slot] = scheduler->insts[at - above];
+        for (unsigned id = 0; id < MACH_MAX_CLASSES; id++)
+            scheduler->demand[free_slot].of[id] =
+                scheduler->demand[at - above].of[id] + extra->of[id];
+        free_slot--;
+    }
+    for (unsigned i = 0; i < moving_count; i++, free_slot--) {
+        scheduler->insts[free_slot] = moving[i];
+        scheduler->demand[free_slot] = scheduler->demand[free_slot + 1];
+    }
+}
+
+static bool has_late_load(const MachBlock *block)
+{
+    for (uint32_t at = 1; at < block->insts.count; at++)
+        if (block->insts.items[at].latency)
+            return true;
+    return false;
+}
+
+static void schedule_block(Scheduler *scheduler, LiveSet *live, MachBlockId id)
+{
+    MachBlock *block = mach_block(scheduler->function, id);
+    scheduler->insts = block->insts.items;
+    mach_scan_block(live, id, scheduler->demand);
+    bool moved = false;
+    for (uint32_t at = 1; at < block->insts.count; at++) {
+        MachDemand extra;
+        unsigned distance = scheduler->insts[at].latency ? find_distance(scheduler, at, &extra) : 0;
+        if (distance)
+            move_up(scheduler, at, distance, &extra);
+        moved |= distance > 0;
+    }
+    if (moved)
+        mach_scan_block(live, id, NULL);
+}
+
+void mach_schedule(MachFunction *function)
+{
+    Arena *scratch = arena_create(function->arena->job);
+    uint32_t longest = 0;
+    ARRAY_FOREACH (MachBlock, block, &function->blocks)
+        longest = MAX(longest, block->insts.count);
+    Scheduler scheduler = {.function = function,
+                           .demand = ARENA_UNINIT(scratch, MachDemand, longest),
+                           .wanted = ARENA_ZEROED(scratch, uint32_t, function->class_of.count)};
+    for (unsigned id = 0; id < function->target.class_count; id++) {
+        uint32_t budget = mach_budget(function, id);
+        scheduler.budget.of[id] = budget > BUDGET_MARGIN ? budget - BUDGET_MARGIN : budget;
+    }
+
+    LiveSet live = live_set_create(function, scratch);
+    function->peak = (MachDemand){0};
+    MACH_FOREACH_BLOCK (block, function) {
+        if (has_late_load(mach_block(function, block)))
+            schedule_block(&scheduler, &live, block);
+        mach_raise(&function->peak, &mach_block(function, block)->peak);
+    }
+    arena_destroy(scratch);
+}
