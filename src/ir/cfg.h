@@ -16,8 +16,11 @@ IrBlockId ir_split_edge(IrFunction *function, IrBlockId from, IrBlockId to);
 void ir_reorder_blocks(IrFunction *function, const IrBlockId *order, uint32_t count);
 
 /* Drops unreachable blocks and renumbers the rest in a reverse postorder in which each natural
- * loop's blocks are adjacent, header first. The analyses below need this order. */
+ * loop's blocks are adjacent, header first. ir_loops() needs this order. */
 void ir_sort_blocks(IrFunction *function);
+
+/* The end of the chain of replacements from `value`. Shortens the chain. */
+IrValue ir_follow_replacements(IrValue *replacement, uint32_t count, IrValue value);
 
 /* Rewrites each argument `a` that has a replacement[a], following chains, and takes the replaced
  * instructions out of their blocks. `count` is the array's length; later values have none. */
@@ -31,7 +34,13 @@ typedef struct IrDominance {
     uint32_t *enter, *leave; /* when a walk of the tree enters and leaves each block */
 } IrDominance;
 
+/* The blocks may be in any order. Every block dominates an unreachable one. */
 IrDominance ir_dominance(const IrFunction *function, Arena *arena);
+
+static inline bool ir_is_reachable(const IrDominance *dominance, IrBlockId block)
+{
+    return dominance->leave[block] != 0;
+}
 
 static inline bool ir_dominates(const IrDominance *dominance, IrBlockId above, IrBlockId below)
 {

@@ -280,6 +280,23 @@ static inline bool ir_is_defined(const IrFunction *function)
     return function->blocks.count > IR_ENTRY_BLOCK;
 }
 
+static inline unsigned ir_result_count(const IrFunction *function)
+{
+    return function->return_type == IR_VOID ? 0 : function->return_width;
+}
+
+/* Whether the last argument is a b32 whatever the type. */
+static inline bool ir_takes_count(unsigned op)
+{
+    return (op >= IR_SHL && op <= IR_FUNNEL) || op == IR_FLDEXP;
+}
+
+static inline IrType ir_system_type(unsigned system_value)
+{
+    bool is_offset = system_value >= IR_GLOBAL_OFFSET && system_value < IR_WORK_DIMENSIONS;
+    return is_offset || system_value == IR_PRINTF_BUFFER ? IR_B64 : IR_B32;
+}
+
 static inline IrInst *ir_terminator(const IrFunction *function, IrBlockId block)
 {
     return ir_inst(function, ARRAY_LAST(&ir_block(function, block)->insts));

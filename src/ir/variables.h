@@ -17,8 +17,10 @@ void ir_variable_write(IrVariables *variables, IrVariable variable, IrBlockId bl
 /* The latest value in `block`; undef where nothing was written. Never recurses. */
 IrValue ir_variable_read(IrVariables *variables, IrVariable variable, IrBlockId block);
 
-/* Says that a block has all its predecessors. Sealing before the first read saves phis. */
+/* Says that a block has all its predecessors, and that they have all their writes. Sealing before
+ * the first read saves phis. */
 void ir_variables_seal(IrVariables *variables, IrBlockId block);
 
-/* Seals what isn't sealed, and removes the phis that turned out to merge only one value. */
+/* Seals what isn't sealed, replaces the phis that turned out to merge only one value, and puts the
+ * others in their blocks. Until then no block's list changes, and no edge may be removed. */
 void ir_variables_finish(IrVariables *variables);
