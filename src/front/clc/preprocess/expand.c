@@ -195,7 +195,7 @@ static inline bool names_macro(Token token)
            !(token.flags & TOKEN_PAINTED);
 }
 
-__attribute__((noinline)) static Token expand_from(Preprocessor *pp, Token token)
+__attribute__((noinline)) Token pp_expand_from(Preprocessor *pp, Token token)
 {
     while (names_macro(token) && expand(pp, &token))
         token = pp_next_unexpanded(pp);
@@ -213,5 +213,5 @@ Token preprocessor_next(Preprocessor *preprocessor)
             get_past(preprocessor, token))
             token = pp_next_unexpanded(preprocessor);
     }
-    return names_macro(token) ? expand_from(preprocessor, token) : token;
+    return names_macro(token) ? pp_expand_from(preprocessor, token) : token;
 }

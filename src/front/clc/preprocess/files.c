@@ -67,14 +67,16 @@ SourceFile *pp_find_header(Preprocessor *pp, HeaderName name)
 
 HeaderName pp_read_header_name(Preprocessor *pp, SourceLoc loc)
 {
-    Token first = preprocessor_next(pp);
+    Token first = pp_next_unexpanded(pp);
+    Token (*next)(Preprocessor *) = first.kind == TOKEN_LT ? pp_next_unexpanded : preprocessor_next;
+    first = pp_expand_from(pp, first);
     if (first.kind == TOKEN_STRING)
         return (HeaderName){arena_string(pp->arena, first.chars + 1, first.length - 2U), false,
                             first.loc};
     if (first.kind != TOKEN_LT)
         job_fail(pp->job, first.kind == TOKEN_END ? loc : first.loc, "expected \"FILE\" or <FILE>");
     Buffer path = {.arena = pp->arena};
-    for (Token token; (token = preprocessor_next(pp)).kind != TOKEN_GT;) {
+    for (Token token; (token = next(pp)).kind != TOKEN_GT;) {
         if (token.kind == TOKEN_END || path.size > UINT16_MAX)
             job_fail(pp->job, first.loc, "missing '>' after the file's name");
         Spelling spelling = token_spelling(token);

@@ -120,6 +120,9 @@ void pp_return_list(Preprocessor *pp, TokenList *list);
 /* Obeys directives, and expands nothing. */
 Token pp_next_unexpanded(Preprocessor *pp);
 
+/* What preprocessor_next() would have given in place of `token`, which was just read. */
+Token pp_expand_from(Preprocessor *pp, Token token);
+
 /* The list's tokens come next. It goes back to the pool after them. */
 void pp_push_list(Preprocessor *pp, TokenList *list, Macro *macro);
 
@@ -185,7 +188,7 @@ bool pp_next_file(Preprocessor *pp);
 SourceFile *pp_find_header(Preprocessor *pp, HeaderName name);
 void pp_include(Preprocessor *pp, HeaderName name);
 
-/* Reads `"name"` or `<name>`, after macro expansion. */
+/* Reads `"name"` or `<name>`, or macros that expand to one. */
 HeaderName pp_read_header_name(Preprocessor *pp, SourceLoc loc);
 
 /* The line that the innermost file claims at `loc`. Costs the distance from the last call. */
