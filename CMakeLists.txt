@@ -37,6 +37,18 @@ target_link_libraries(cruller_core PUBLIC m Threads::Threads)
 
 cruller_library(cruller_compiler machine amd amd/isa amd/codegen amd/object compiler)
 target_link_libraries(cruller_compiler PUBLIC cruller_core)
+set_source_files_properties(src/compiler/api.c PROPERTIES
+                            COMPILE_DEFINITIONS CRULLER_VERSION="${PROJECT_VERSION}")
+
+# Simulators, and readers of other compilers' binaries. A static MessagePack saves start-up time.
+find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
+cruller_library(cruller_tools sim amd/sim inspect)
+target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(cruller ${cli_sources})
+target_link_libraries(cruller cruller_tools)
+target_link_options(cruller PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
 
 if(CRULLER_TESTS)
   enable_testing()

@@ -15,6 +15,11 @@ typedef struct Reading {
     Buffer contents;
 } Reading;
 
+bool file_is_absent(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == EISDIR;
+}
+
 static int read_to_end(int descriptor, Buffer *contents)
 {
     struct stat status;

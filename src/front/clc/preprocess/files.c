@@ -17,7 +17,7 @@ static bool read_text(Preprocessor *pp, SourceFile *file, SourceLoc loc)
     if (file_read(pp->arena, file->path, &file->text, &file->size))
         return true;
     /* Passing over a file that is there could include another of the same name. */
-    if (errno != ENOENT && errno != ENOTDIR && errno != EISDIR)
+    if (!file_is_absent(errno))
         job_fail(pp->job, loc, "cannot read '%s': %s", file->path, strerror(errno));
     return false;
 }

@@ -1,0 +1,152 @@
+/* cruller FILE: the command without a subcommand's name. */
+#include "cli/files.h"
+#include "cli/load.h"
+
+#include <unistd.h>
+
+static const char help[] =
+    "Cruller compiles GPU kernels to machine code, and runs them on a simulator.\n"
+    "\n"
+    "usage: cruller [OPTION]... FILE        compile OpenCL C or Cruller IR\n"
+    "       cruller run FILE ...            run a kernel on the simulator\n"
+    "       cruller stats [--json] FILE...  show each kernel's size, registers and waves\n"
+    "       cruller disasm FILE             show a binary's instructions\n"
+    "       cruller targets                 list the targets\n"
+    "\n"
+    "Each subcommand has its own --help. '-' is standard input or output.\n"
+    "\n"
+    "What to make:\n"
+    "  -o FILE              write here (default: NAME.hsaco, or NAME.s with -S)\n"
+    "  --target T, -mcpu=T  the GPU to compile for (default: gfx1100)\n"
+    "  -E                   only preprocess\n"
+    "  -S                   write assembly\n"
+    "  -fsyntax-only        only check the source\n"
+    "  --emit=VIEW          print unoptimised-ir, ir, cfg, divergence, liveness, machine or asm\n"
+    "  -MD, -MF FILE        also write a make rule that lists the included files\n"
+    "\n"
+    "How to compile:\n"
+    "  -D NAME[=BODY], -U NAME, -I FOLDER, -include FILE\n"
+    "  -cl-std=VERSION      CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0\n"
+    "  -cl-fast-relaxed-math, -cl-mad-enable and clBuildProgram's other -cl- options\n"
+    "  -O0                  do not optimise; -O1 to -O3 are all the default\n"
+    "  -w, -Werror          drop warnings, or make them errors\n"
+    "  -j N                 use N threads (default: one a processor)\n"
+    "  --color=WHEN         never, always or auto\n"
+    "\n"
+    "For finding faults:\n"
+    "  --verify             check the IR after each pass, and prove the register allocation\n"
+    "  --print-after=PASS   dump the IR after a pass, or after all\n"
+    "  --disable-pass=PASS  leave out an optional pass\n"
+    "  --time-passes        show where the time goes\n"
+    "  --max-registers=N    use at most N per-lane registers, and spill the rest\n"
+    "  --max-flags=N        likewise for flag registers, on a target that has them\n"
+    "  --force-waits        wait for each memory access at once\n"
+    "\n"
+    "Exit status: 0 done, 1 bad input or a kernel's fault, 2 bad usage.\n";
+
+typedef struct Outputs {
+    const char *product, *rule;
+    bool wants_rule, wants_assembly_file;
+} Outputs;
+
+static bool parse_path(Arguments *arguments, const char *name, const char **path)
+{
+    const char *value = arguments_value(arguments, name);
+    if (value && (*path || !*value))
+        job_fail(arguments->arena->job, NO_LOC, "%s takes one file's name, once", name);
+    if (value)
+        *path = value;
+    return value;
+}
+
+static bool parse_option(Command *command, void *data)
+{
+    Outputs *outputs = data;
+    Arguments *arguments = &command->arguments;
+    outputs->wants_assembly_file |= !strcmp(*arguments->next, "-S");
+    if (arguments_flag(arguments, "-MD")) {
+        outputs->wants_rule = true;
+        return true;
+    }
+    return parse_path(arguments, "-o", &outputs->product) ||
+           parse_path(arguments, "-MF", &outputs->rule) || arguments_flag(arguments, "-c") ||
+           settings_parse_product(&command->settings, arguments);
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static const char *with_ending(Arena *arena, const char *path, const char *ending)
+{
+    const char *dot = strrchr(base_name(path), '.');
+    return arena_printf(arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path,
+                        ending);
+}
+
+static void put_for_make(Buffer *rule, const char *path)
+{
+    for (; *path; path++) {
+        if (strchr(" \t#$", *path))
+            buffer_putc(rule, *path == '$' ? '$' : '\\');
+        buffer_putc(rule, *path);
+    }
+}
+
+static void write_rule(Command *command, const char *path, const char *goal, const char *input,
+                       const StringArray *included)
+{
+    Buffer rule = {.arena = command->arena};
+    put_for_make(&rule, goal);
+    buffer_puts(&rule, ": ");
+    put_for_make(&rule, strcmp(input, "-") != 0 ? input : "");
+    for (uint32_t index = 0; index < included->count; index++) {
+        buffer_puts(&rule, " \\\n  ");
+        put_for_make(&rule, included->items[index]);
+    }
+    buffer_putc(&rule, '\n');
+    command_write_file(command, path, rule.bytes, rule.size);
+}
+
+static void refuse_to_overwrite(Command *command, const char *output, const char *input)
+{
+    if (output && is_same_regular_file(output, input))
+        command_usage_error(command, "the output '%s' would overwrite the input", output);
+}
+
+static void work(Command *command)
+{
+    Outputs outputs = {0};
+    command_parse(command, parse_option, &outputs);
+    const char *input = command_only_input(command);
+    Product product = command->settings.product;
+
+    const char *ending =
+        outputs.wants_assembly_file ? ".s" : command->settings.target->binary_ending;
+    const char *goal =
+        with_ending(command->arena, strcmp(input, "-") != 0 ? base_name(input) : "a", ending);
+    if (!outputs.product)
+        outputs.product = product == PRODUCT_BINARY || outputs.wants_assembly_file ? goal : "-";
+    else if (strcmp(outputs.product, "-") != 0)
+        goal = outputs.product;
+    if (outputs.wants_rule && !outputs.rule)
+        outputs.rule = with_ending(command->arena, goal, ".d");
+    refuse_to_overwrite(command, outputs.product, input);
+    refuse_to_overwrite(command, outputs.rule, input);
+    if (product == PRODUCT_BINARY && !strcmp(outputs.product, "-") && isatty(STDOUT_FILENO))
+        command_usage_error(command, "a binary is not written to a terminal; -S writes assembly");
+
+    Compilation compilation = command_compile(command, input);
+    if (outputs.rule)
+        write_rule(command, outputs.rule, goal, input, &compilation.included);
+    if (product != PRODUCT_NOTHING)
+        command_write_file(command, outputs.product, compilation.output.bytes,
+                           compilation.output.size);
+}
+
+int compile_command(int argc, char **argv)
+{
+    return command_main(argc, argv, help, work);
+}

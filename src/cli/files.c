@@ -1,0 +1,148 @@
+#include "cli/files.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Above this size, mapping a file beats copying it into pages that must first be faulted in. */
+#define LEAST_MAPPED_SIZE 32768
+
+/* The mapping lasts until the process ends. */
+static bool map_file(const char *path, size_t size, const char **bytes)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    close(descriptor);
+    *bytes = mapping;
+    return mapping != MAP_FAILED;
+}
+
+static bool read_or_map(Arena *arena, const char *path, const char **bytes, size_t *size)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return false;
+    *size = (size_t)status.st_size;
+    return (S_ISREG(status.st_mode) && *size >= LEAST_MAPPED_SIZE &&
+            map_file(path, *size, bytes)) ||
+           file_read(arena, path, bytes, size);
+}
+
+bool read_included_file(void *data, Arena *arena, const char *path, const char **text, size_t *size)
+{
+    (void)data;
+    if (read_or_map(arena, path, text, size))
+        return true;
+    if (!file_is_absent(errno))
+        job_fail(arena->job, NO_LOC, "cannot read '%s': %s", path, strerror(errno));
+    return false;
+}
+
+InputFile command_read_file(Command *command, const char *path)
+{
+    bool is_standard = !strcmp(path, "-");
+    InputFile file = {.name = is_standard ? "<stdin>" : path};
+    if (is_standard ? !file_read_descriptor(command->arena, STDIN_FILENO, &file.bytes, &file.size)
+                    : !read_or_map(command->arena, path, &file.bytes, &file.size))
+        job_fail(command->job, NO_LOC, "cannot read '%s': %s", file.name, strerror(errno));
+    return file;
+}
+
+/* These return 0 or an errno value. */
+
+static int write_all(int descriptor, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += (size_t)MAX(written, 0);
+    }
+    return 0;
+}
+
+static int write_and_close(int descriptor, const void *bytes, size_t size)
+{
+    if (descriptor < 0)
+        return errno;
+    int error = write_all(descriptor, bytes, size);
+    return close(descriptor) && !error ? errno : error;
+}
+
+static int write_in_place(const char *path, const void *bytes, size_t size)
+{
+    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes, size);
+}
+
+/* `old` is the file that is there now, or null. */
+static int replace(Arena *arena, const char *path, const struct stat *old, const void *bytes,
+                   size_t size)
+{
+    const char *slash = strrchr(path, '/'), *temporary;
+    int folder_length = slash ? (int)(slash + 1 - path) : 0, descriptor;
+    unsigned attempt = 0;
+    do {
+        temporary = arena_printf(arena, "%.*s.cruller-%ld-%u", folder_length, path, (long)getpid(),
+                                 attempt++);
+        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0) /* a file may be writable in a folder that is not */
+        return old && errno == EACCES ? write_in_place(path, bytes, size) : errno;
+    if (old)
+        fchmod(descriptor, old->st_mode & 0777);
+    int error = write_and_close(descriptor, bytes, size);
+    if (!error && rename(temporary, path))
+        error = errno;
+    if (error)
+        unlink(temporary);
+    return error;
+}
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static int write_path(Arena *arena, const char *path, const void *bytes, size_t size)
+{
+    struct stat status, standard_output;
+    if (lstat(path, &status))
+        return replace(arena, path, NULL, bytes, size);
+    char resolved[PATH_MAX];
+    if (S_ISLNK(status.st_mode)) {
+        if (stat(path, &status) || !realpath(path, resolved))
+            return write_in_place(path, bytes, size);
+        if (!fstat(STDOUT_FILENO, &standard_output) && is_same(&status, &standard_output))
+            return write_all(STDOUT_FILENO, bytes, size); /* by way of /dev/stdout */
+        path = resolved;
+    }
+    return S_ISREG(status.st_mode) ? replace(arena, path, &status, bytes, size)
+                                   : write_in_place(path, bytes, size);
+}
+
+void command_write_file(Command *command, const char *path, const void *bytes, size_t size)
+{
+    bool is_standard = !strcmp(path, "-");
+    fflush(stdout);
+    int error = is_standard ? write_all(STDOUT_FILENO, bytes, size)
+                            : write_path(command->arena, path, bytes, size);
+    if (error)
+        job_fail(command->job, NO_LOC, "cannot write '%s': %s", is_standard ? "<stdout>" : path,
+                 strerror(error));
+}
+
+bool is_same_regular_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return !stat(path, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
+           is_same(&first, &second);
+}

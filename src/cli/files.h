@@ -1,0 +1,20 @@
+/* A subcommand's files. `-` is standard input or output, and any failure fails the job. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct InputFile {
+    const char *name; /* for messages */
+    const char *bytes;
+    size_t size;
+} InputFile;
+
+InputFile command_read_file(Command *command, const char *path);
+
+/* A regular file is replaced whole or not at all. A device or a pipe is written in place. */
+void command_write_file(Command *command, const char *path, const void *bytes, size_t size);
+
+/* Whether both paths name one regular file. */
+bool is_same_regular_file(const char *path, const char *other);
+
+FileReader read_included_file;

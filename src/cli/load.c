@@ -1,0 +1,54 @@
+#include "cli/load.h"
+
+#include "cli/files.h"
+#include "inspect/formats.h"
+
+#include <stdio.h>
+
+static void make_product(Job *job, void *compilation)
+{
+    compile(job, compilation);
+}
+
+static void make_module(Job *job, void *compilation)
+{
+    compile_to_module(job, compilation);
+}
+
+static Compilation run_compiler(Command *command, InputFile file, JobWork *work)
+{
+    Compilation compilation = {
+        .settings = &command->settings, .name = file.name, .text = file.bytes, .size = file.size};
+    bool succeeded = job_run(command->job, work, &compilation);
+    if (compilation.passes.dump.size)
+        fwrite(compilation.passes.dump.bytes, 1, compilation.passes.dump.size, stderr);
+    if (!succeeded)
+        job_abandon(command->job);
+    return compilation;
+}
+
+Compilation command_compile(Command *command, const char *path)
+{
+    return run_compiler(command, command_read_file(command, path), make_product);
+}
+
+Binary *command_load_binary(Command *command, const char *path)
+{
+    InputFile file = command_read_file(command, path);
+    const BinaryFormat *format = binary_format_of(file.bytes, file.size);
+    if (!format) {
+        Buffer binary = run_compiler(command, file, make_product).output;
+        file.bytes = binary.bytes;
+        file.size = binary.size;
+        format = binary_format_of(file.bytes, file.size);
+        JOB_ASSERT(command->job, format);
+    }
+    return format->open(command->arena, file.name, file.bytes, file.size);
+}
+
+IrModule *command_load_module(Command *command, const char *path)
+{
+    command->settings.product =
+        command->settings.options.optimise ? PRODUCT_IR : PRODUCT_UNOPTIMISED_IR;
+    return run_compiler(command, command_read_file(command, path), make_module).module;
+}

@@ -1,0 +1,27 @@
+/* The cruller executable: picks a subcommand by the first word. */
+#include "cli/command.h"
+#include "cruller.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        char name[8];
+        int (*run)(int argc, char **argv);
+    } subcommands[] = {
+        {"disasm", disasm_command},
+        {"run", run_command},
+        {"stats", stats_command},
+        {"targets", targets_command},
+    };
+    const char *first = argc > 1 ? argv[1] : "";
+    if (!strcmp(first, "--version")) {
+        printf("cruller %s\n", cruller_version());
+        return fflush(stdout) ? EXIT_BAD_INPUT : EXIT_DONE;
+    }
+    for (size_t index = 0; index < COUNT_OF(subcommands); index++)
+        if (!strcmp(first, subcommands[index].name))
+            return subcommands[index].run(argc - 1, argv + 1);
+    return compile_command(argc, argv);
+}

@@ -1,0 +1,132 @@
+#include "compiler/compile.h"
+
+#include "builtins/builtins.h"
+#include "compiler/kernels.h"
+#include "compiler/views.h"
+#include "front/clc/clc.h"
+#include "ir/text.h"
+#include "ir/validate.h"
+
+static bool starts_with(const Compilation *compilation, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return compilation->size >= length && !memcmp(compilation->text, prefix, length);
+}
+
+static void refuse_other_languages(Job *job, const Compilation *compilation)
+{
+    static const struct {
+        char start[20], what[24];
+    } signatures[] = {
+        {"\177ELF", "a compiled binary"},    {"\x03\x02\x23\x07", "SPIR-V"},
+        {"\x07\x23\x02\x03", "SPIR-V"},      {"; SPIR-V", "SPIR-V assembly"},
+        {"BC\xc0\xde", "LLVM bitcode"},      {"; ModuleID", "LLVM IR"},
+        {"source_filename = \"", "LLVM IR"}, {"target datalayout", "LLVM IR"},
+    };
+    for (size_t index = 0; index < COUNT_OF(signatures); index++)
+        if (starts_with(compilation, signatures[index].start))
+            job_fail(job, NO_LOC, "%s is %s; only OpenCL C and Cruller IR can be compiled",
+                     compilation->name, signatures[index].what);
+}
+
+/* Returns the input as the OpenCL C front end takes it. */
+static ClcInput start(Job *job, Compilation *compilation)
+{
+    const Settings *settings = compilation->settings;
+    Arena *arena = arena_create(job);
+    SourceMap *sources = source_map_create(arena);
+    compilation->output = (Buffer){.arena = arena};
+    compilation->passes = passes_create(arena, &settings->options);
+    job->diagnostics.sources = sources;
+    job->diagnostics.no_warnings = settings->no_warnings;
+    job->diagnostics.warnings_are_errors = settings->warnings_are_errors;
+    refuse_other_languages(job, compilation);
+    return (ClcInput){.name = compilation->name,
+                      .text = compilation->text,
+                      .size = compilation->size,
+                      .options = &settings->options,
+                      .sources = sources,
+                      .extensions = settings->target->extensions,
+                      .macros = settings->target->macros,
+                      .included = &compilation->included};
+}
+
+static void end_module_pass(Job *job, Compilation *compilation)
+{
+    if (job->diagnostics.errors)
+        job_abandon(job);
+    if (pass_end(&compilation->passes))
+        ir_print_module(&compilation->passes.dump, compilation->module);
+    if (compilation->settings->options.verify)
+        ir_validate_module(compilation->module, compilation->passes.running);
+}
+
+static void read_module(Job *job, Compilation *compilation, const ClcInput *input)
+{
+    pass_begin_required(&compilation->passes, "front-end");
+    if (ir_is_text(input->text, input->size))
+        compilation->module =
+            ir_parse_module(job, input->text, input->size,
+                            source_map_add(input->sources, input->name, input->text, input->size));
+    else
+        compilation->module = clc_compile(job, input);
+    compilation->module->flush_denormals |= input->options->denorms_are_zero;
+    end_module_pass(job, compilation);
+
+    pass_begin_required(&compilation->passes, "builtins");
+    builtins_link(job, compilation->module);
+    end_module_pass(job, compilation);
+}
+
+void compile_to_module(Job *job, Compilation *compilation)
+{
+    ClcInput input = start(job, compilation);
+    read_module(job, compilation, &input);
+    if (compilation->settings->product != PRODUCT_UNOPTIMISED_IR)
+        kernels_optimise(job, compilation);
+}
+
+static void make_product(Job *job, Compilation *compilation)
+{
+    Product product = compilation->settings->product;
+    if (product == PRODUCT_UNOPTIMISED_IR || product == PRODUCT_IR || product == PRODUCT_CFG) {
+        compile_to_module(job, compilation);
+        (product == PRODUCT_CFG ? view_cfg : ir_print_module)(&compilation->output,
+                                                              compilation->module);
+        return;
+    }
+    ClcInput input = start(job, compilation);
+    if (product == PRODUCT_PREPROCESSED) {
+        clc_preprocess(job, &input, &compilation->output);
+    } else if (product == PRODUCT_NOTHING && !ir_is_text(input.text, input.size)) {
+        clc_check(job, &input);
+    } else {
+        read_module(job, compilation, &input);
+        if (product != PRODUCT_NOTHING)
+            kernels_compile(job, compilation);
+    }
+}
+
+static void print_times(Passes *passes)
+{
+    uint64_t total = 0;
+    ARRAY_FOREACH (const PassTime, spent, &passes->times)
+        total += spent->nanoseconds;
+    buffer_printf(&passes->dump, "%-24s %12s %6s\n", "pass", "CPU time", "share");
+    for (uint32_t index = 0; index <= passes->times.count; index++) {
+        PassTime spent =
+            index < passes->times.count ? passes->times.items[index] : (PassTime){"total", total};
+        buffer_printf(&passes->dump, "%-24s %9ju us %5ju%%\n", spent.name,
+                      (uintmax_t)spent.nanoseconds / 1000,
+                      (uintmax_t)(spent.nanoseconds * 100 + total / 2) / MAX(total, 1));
+    }
+}
+
+void compile(Job *job, Compilation *compilation)
+{
+    make_product(job, compilation);
+    if (job->diagnostics.errors)
+        job_abandon(job);
+    if (compilation->passes.times.count)
+        print_times(&compilation->passes);
+}

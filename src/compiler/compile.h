@@ -1,0 +1,22 @@
+/* The pipeline, from a source's bytes to a binary or a view of one of its stages. */
+#pragma once
+
+#include "compiler/settings.h"
+
+/* The caller fills in the first part and zeroes the rest, which is in the job's memory. */
+typedef struct Compilation {
+    const Settings *settings;
+    const char *name, *text;
+    size_t size;
+
+    Buffer output;
+    IrModule *module;     /* for PRODUCT_UNOPTIMISED_IR and PRODUCT_IR */
+    StringArray included; /* the files that the preprocessor read */
+    Passes passes;        /* `dump` has what --print-after and --time-passes wrote, come what may */
+} Compilation;
+
+/* Makes the settings' product. Any error fails the job. */
+void compile(Job *job, Compilation *compilation);
+
+/* Stops at `module`, which is optimised unless the product is PRODUCT_UNOPTIMISED_IR. */
+void compile_to_module(Job *job, Compilation *compilation);
