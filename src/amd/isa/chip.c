@@ -34,8 +34,6 @@ const AmdChip *amd_chip_with_elf_flags(uint32_t flags)
     return NULL;
 }
 
-#define LDS_GRANULE 512
-
 /* Whole groups share a unit, and their waves are spread evenly over its SIMDs. */
 static unsigned waves_for_groups(const AmdChip *chip, AmdResources resources)
 {
@@ -44,7 +42,7 @@ static unsigned waves_for_groups(const AmdChip *chip, AmdResources resources)
     if (group_waves > 1)
         groups = MIN(groups, chip->unit_barriers);
     if (resources.lds_bytes)
-        groups = MIN(groups, chip->unit_lds_bytes / align_up(resources.lds_bytes, LDS_GRANULE));
+        groups = MIN(groups, chip->unit_lds_bytes / resources.lds_bytes);
     return (groups * group_waves + chip->unit_simds - 1) / chip->unit_simds;
 }
 

@@ -100,6 +100,9 @@ static bool smem_is_legal(const AmdInst *inst, const AmdOpInfo *info)
            in_range(inst->immediate, through_descriptor ? 0 : -reach, reach - 1);
 }
 
+/* LLVM's assembler counts an implied VCC apart from a vcc_lo that is spelt out. */
+#define IMPLIED_VCC_DWORDS 2
+
 /* The distinct scalar values that a VALU instruction, or a pair, reads. */
 typedef struct ConstantBus {
     unsigned count;
@@ -122,7 +125,8 @@ static inline void read_sources_on_bus(ConstantBus *bus, const AmdInst *inst)
     const AmdOpInfo *info = &amd_ops[inst->op];
     read_on_bus(bus, inst->src[0], info->src[0].dwords);
     read_on_bus(bus, inst->src[1], info->src[1].dwords);
-    read_on_bus(bus, inst->src[2], info->src[2].dwords);
+    bool implies_vcc = inst->encoding == AMD_VOPD && inst->src[2] == AMD_VCC;
+    read_on_bus(bus, inst->src[2], implies_vcc ? IMPLIED_VCC_DWORDS : info->src[2].dwords);
 }
 
 static bool constant_bus_suffices(const AmdChip *chip, const AmdInst *inst, const AmdOpInfo *info)
@@ -131,7 +135,7 @@ static bool constant_bus_suffices(const AmdChip *chip, const AmdInst *inst, cons
     bus.count = 0;
     read_sources_on_bus(&bus, inst);
     if (info->properties & AMD_OP_READS_VCC)
-        read_on_bus(&bus, AMD_VCC, 1);
+        read_on_bus(&bus, AMD_VCC, IMPLIED_VCC_DWORDS);
     return bus.count <= (info->properties & AMD_OP_ONE_CONSTANT ? 1 : chip->constant_bus_reads);
 }
 
@@ -190,6 +194,10 @@ static bool vop3_modifiers_are_legal(const AmdInst *inst, const AmdOpInfo *info)
 static bool vop3p_modifiers_are_legal(const AmdInst *inst, const AmdOpInfo *info)
 {
     unsigned used = inst->neg | inst->abs | inst->neg_hi | inst->opsel;
+    bool takes_bytes =
+        info->src[0].kind == AMD_KIND_ANY && !info->src[0].is_packed && !info->src[0].takes_neg_abs;
+    if (takes_bytes && (inst->opsel || inst->opsel_hi != 7))
+        return false;
     return !inst->omod && !(used >> source_count(info)) && inst->opsel_hi < 8 &&
            !(info->properties & AMD_OP_MIXED ? inst->neg_hi : inst->abs);
 }
@@ -235,7 +243,7 @@ static bool lane_is_literal(const AmdInst *inst)
 static bool valu_is_legal(const AmdChip *chip, const AmdInst *inst, const AmdOpInfo *info)
 {
     uint32_t properties = info->properties;
-    if (!operands_fit(inst, info))
+    if (!operands_fit(inst, info) || (info->dst[0].kind == AMD_KIND_SGPR && inst->dst[0] >= AMD_M0))
         return false;
     if (UNLIKELY(inst->flags)) {
         if (inst->flags & ~(DPP_FLAGS | (properties & AMD_OP_CLAMP ? AMD_CLAMP : 0)))

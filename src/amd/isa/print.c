@@ -287,6 +287,15 @@ static void print_packed_modifiers(Printer *printer)
         print_list(printer->out, "neg_hi", inst->neg_hi, count, 1);
 }
 
+/* Only a VGPR's half is written as .l or .h. */
+static bool suffixes_miss_opsel(const AmdInst *inst, const AmdOpInfo *info)
+{
+    for (unsigned i = 0; i < 3; i++)
+        if ((inst->opsel >> i & 1) && !(info->src[i].is_half && amd_is_vgpr(inst->src[i])))
+            return true;
+    return false;
+}
+
 /* The result's bit follows the last source's. */
 static void print_opsel(Printer *printer)
 {
@@ -353,7 +362,7 @@ static void print_valu(Printer *printer)
     print_valu_operands(printer);
     if (inst->encoding == AMD_VOP3P)
         print_packed_modifiers(printer);
-    else if (inst->encoding == AMD_VOP3 && inst->opsel)
+    else if (inst->encoding == AMD_VOP3 && suffixes_miss_opsel(inst, printer->info))
         print_opsel(printer);
     print_flag(printer, AMD_CLAMP, "clamp");
     buffer_puts(printer->out, multipliers[inst->omod % 4]);

@@ -1,0 +1,26 @@
+/* What the AMD tests share: an arena for each case, and LLVM's tools as the reference. */
+#pragma once
+
+#include "amd/isa/inst.h"
+#include "unit/test.h"
+
+#define V(number) (AMD_VGPR0 + (number))
+#define S(number) (AMD_SGPR0 + (number))
+
+#define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, create_arena, release_arena)
+int create_arena(void **state);
+int release_arena(void **state);
+
+const AmdChip *gfx1100(void);
+
+/* Below `limit`, and the same sequence on each run. */
+uint32_t random_below(uint64_t *seed, uint32_t limit);
+
+/* Feeds `input` to a shell command, which must succeed, and returns what it prints. */
+char *run_tool(Arena *arena, const char *command, const char *input);
+
+#define LLC "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100"
+#define LLVM_MC "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -show-encoding"
+
+/* Reads the next encoding in LLVM_MC's output. Returns its words' count, or 0 at the end. */
+unsigned next_encoding(const char **listing, uint32_t words[AMD_MAX_INST_WORDS]);
