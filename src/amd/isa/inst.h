@@ -154,6 +154,11 @@ typedef struct AmdRange {
     uint16_t count;
 } AmdRange;
 
+static inline bool amd_ranges_overlap(AmdRange a, AmdRange b)
+{
+    return a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
 /* The registers that an instruction touches, explicit ones first, then VCC, M0, EXEC and AMD_SCC.
  * Half a register counts as all of it. For AMD_OP_RELATIVE these are the ones that M0 is added to.
  */

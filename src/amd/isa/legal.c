@@ -142,8 +142,8 @@ static bool constant_bus_suffices(const AmdChip *chip, const AmdInst *inst, cons
 static bool result_overlaps_source(const AmdInst *inst, const AmdOpInfo *info)
 {
     for (unsigned i = 0; i < 3; i++)
-        if (inst->src[i] < inst->dst[0] + info->dst[0].dwords &&
-            inst->dst[0] < inst->src[i] + info->src[i].dwords)
+        if (amd_ranges_overlap((AmdRange){inst->src[i], info->src[i].dwords},
+                               (AmdRange){inst->dst[0], info->dst[0].dwords}))
             return true;
     return false;
 }

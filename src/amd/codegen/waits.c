@@ -1,0 +1,256 @@
+/* Adds s_waitcnt before whatever touches a register that a load has yet to write.
+ *
+ * Vector loads return in order, and so do LDS operations; each is a queue with its own counter. A
+ * register's score is the place in the queue of the load that writes it, and waiting until no more
+ * are outstanding than were issued after it is enough. Scalar loads share LDS's counter but return
+ * in any order, so while one is outstanding only a wait for zero says anything. Vector stores have
+ * a counter of their own, which only fences wait for.
+ *
+ * Between blocks a score becomes a distance from the queue's end, and a join takes the least. The
+ * queues' clocks run on from block to block, so starting one never has to clear the scores. */
+#include "amd/codegen/edits.h"
+
+#include "base/bitset.h"
+
+#define NOT_PENDING UINT8_MAX
+#define SCALAR_REGISTERS (AMD_EXEC_HI + 1)
+
+typedef enum QueueKind {
+    QUEUE_VMEM,
+    QUEUE_LDS,
+    QUEUE_COUNT
+} QueueKind;
+
+typedef struct Queue {
+    uint64_t issued, retired;
+    uint64_t scores[AMD_MAX_VGPRS];
+    uint8_t highest_count; /* the highest that still waits */
+} Queue;
+
+/* What is outstanding in no order that helps. */
+typedef struct Unordered {
+    uint64_t sgprs[SCALAR_REGISTERS / 64];
+    bool has_scalar_loads, has_stores;
+} Unordered;
+
+typedef struct BlockStart {
+    uint8_t *distances[QUEUE_COUNT]; /* by VGPR; null if the queue is empty */
+    Unordered unordered;
+} BlockStart;
+
+typedef struct Waits {
+    const AmdCode *code;
+    Arena *scratch;
+    bool force;
+    AmdWaitCounts no_wait;
+    unsigned vgprs_loaded; /* no higher VGPR has had a score */
+    BlockStart *starts;
+    Queue queues[QUEUE_COUNT];
+    Unordered unordered;
+} Waits;
+
+static void start_block(Waits *waits, const BlockStart *start)
+{
+    waits->unordered = start->unordered;
+    for (QueueKind kind = 0; kind < QUEUE_COUNT; kind++) {
+        Queue *queue = &waits->queues[kind];
+        const uint8_t *distances = start->distances[kind];
+        queue->retired = queue->issued;
+        if (!distances)
+            continue;
+        queue->issued += NOT_PENDING;
+        for (unsigned vgpr = 0; vgpr < waits->vgprs_loaded; vgpr++)
+            queue->scores[vgpr] = queue->issued - distances[vgpr];
+    }
+}
+
+static bool join_queue(Waits *waits, const Queue *queue, uint8_t **start)
+{
+    if (queue->retired == queue->issued)
+        return false;
+    bool changed = !*start;
+    if (!*start)
+        *start = memset(arena_alloc(waits->scratch, AMD_MAX_VGPRS), NOT_PENDING, AMD_MAX_VGPRS);
+    uint8_t *distances = *start;
+    for (unsigned vgpr = 0; vgpr < waits->vgprs_loaded; vgpr++) {
+        if (queue->scores[vgpr] <= queue->retired)
+            continue;
+        uint8_t distance = MIN(queue->issued - queue->scores[vgpr], queue->highest_count);
+        changed |= distance < distances[vgpr];
+        distances[vgpr] = MIN(distance, distances[vgpr]);
+    }
+    return changed;
+}
+
+static bool join(void *data, uint32_t successor)
+{
+    Waits *waits = data;
+    BlockStart *start = &waits->starts[successor];
+    const Unordered *from = &waits->unordered;
+    Unordered *to = &start->unordered;
+    bool changed =
+        from->has_scalar_loads > to->has_scalar_loads || from->has_stores > to->has_stores;
+    to->has_scalar_loads |= from->has_scalar_loads;
+    to->has_stores |= from->has_stores;
+    for (size_t i = 0; i < COUNT_OF(to->sgprs); i++) {
+        changed |= (from->sgprs[i] & ~to->sgprs[i]) != 0;
+        to->sgprs[i] |= from->sgprs[i];
+    }
+    for (QueueKind kind = 0; kind < QUEUE_COUNT; kind++)
+        changed |= join_queue(waits, &waits->queues[kind], &start->distances[kind]);
+    return changed;
+}
+
+static void need_from_queue(const Queue *queue, AmdRange range, uint8_t *count)
+{
+    const uint64_t *scores = &queue->scores[range.first - AMD_VGPR0];
+    for (unsigned i = 0; i < range.count; i++)
+        if (scores[i] > queue->retired)
+            *count = MIN(MIN(queue->issued - scores[i], queue->highest_count), *count);
+}
+
+/* `follows_vmem` says that the access happens in turn with the vector loads. */
+static inline void need_range(const Waits *waits, AmdRange range, bool follows_vmem,
+                              AmdWaitCounts *counts)
+{
+    if (amd_is_vgpr(range.first)) {
+        if (!follows_vmem)
+            need_from_queue(&waits->queues[QUEUE_VMEM], range, &counts->vm);
+        need_from_queue(&waits->queues[QUEUE_LDS], range, &counts->lgkm);
+    } else if (waits->unordered.has_scalar_loads && range.first < SCALAR_REGISTERS) {
+        for (unsigned i = 0; i < range.count; i++)
+            if (bitset_has(waits->unordered.sgprs, range.first + i))
+                counts->lgkm = 0;
+    }
+}
+
+static bool is_empty(const Queue *queue)
+{
+    return queue->issued == queue->retired;
+}
+
+static void need_operands(const Waits *waits, const AmdInst *inst, AmdWaitCounts *counts)
+{
+    if (is_empty(&waits->queues[QUEUE_VMEM]) && is_empty(&waits->queues[QUEUE_LDS]) &&
+        !waits->unordered.has_scalar_loads)
+        return;
+    AmdAccesses accesses;
+    amd_accesses(waits->code->chip, inst, &accesses);
+    for (unsigned i = 0; i < accesses.read_count; i++)
+        need_range(waits, accesses.reads[i], false, counts);
+    for (unsigned i = 0; i < accesses.write_count; i++)
+        need_range(waits, accesses.writes[i], amd_is_vmem(inst), counts);
+}
+
+/* Returns whether waiting for `count` can hold the wave up. */
+static bool retire(Queue *queue, unsigned count)
+{
+    if (count > queue->highest_count || queue->issued - queue->retired <= count)
+        return false;
+    queue->retired = queue->issued - count;
+    return true;
+}
+
+/* Waits for `counts` before the item at `index`, as far as anything is outstanding. */
+static void place_wait(Waits *waits, AmdWaitCounts counts, uint32_t index, AmdEdits *edits)
+{
+    AmdWaitCounts placed = waits->no_wait;
+    if (retire(&waits->queues[QUEUE_VMEM], counts.vm))
+        placed.vm = counts.vm;
+    if (counts.lgkm != waits->no_wait.lgkm && waits->unordered.has_scalar_loads) {
+        waits->unordered = (Unordered){.has_stores = waits->unordered.has_stores};
+        placed.lgkm = counts.lgkm = 0;
+    }
+    if (retire(&waits->queues[QUEUE_LDS], counts.lgkm))
+        placed.lgkm = counts.lgkm;
+    if (placed.vm != waits->no_wait.vm || placed.lgkm != waits->no_wait.lgkm) {
+        uint16_t immediate = amd_pack_waitcnt(waits->code->chip, placed);
+        ARRAY_PUSH(waits->scratch, edits,
+                   (AmdEdit){index, amd_with_immediate(AMD_S_WAITCNT, immediate)});
+    }
+}
+
+static void issue(Waits *waits, const AmdInst *inst)
+{
+    unsigned dwords = inst->dst[0] == AMD_NO_OPERAND ? 0 : amd_ops[inst->op].dst[0].dwords;
+    if (inst->encoding == AMD_SMEM) {
+        waits->unordered.has_scalar_loads = true;
+        for (unsigned i = 0; i < dwords; i++)
+            bitset_add(waits->unordered.sgprs, inst->dst[0] + i);
+    } else if (inst->encoding == AMD_DS || dwords) {
+        /* A flat access would be in both queues, and in order in neither. */
+        JOB_ASSERT(waits->scratch->job, inst->encoding != AMD_FLAT);
+        Queue *queue = &waits->queues[inst->encoding == AMD_DS ? QUEUE_LDS : QUEUE_VMEM];
+        queue->issued++;
+        for (unsigned i = 0, vgpr = inst->dst[0] - AMD_VGPR0; i < dwords; i++, vgpr++) {
+            queue->scores[vgpr] = queue->issued;
+            waits->vgprs_loaded = MAX(waits->vgprs_loaded, vgpr + 1);
+        }
+    } else if (amd_has(inst, AMD_OP_STORE | AMD_OP_ATOMIC)) {
+        waits->unordered.has_stores = true;
+    }
+}
+
+static void wait_for_everything(Waits *waits, uint32_t index, AmdEdits *edits)
+{
+    place_wait(waits, (AmdWaitCounts){0}, index, edits);
+    if (waits->unordered.has_stores)
+        ARRAY_PUSH(waits->scratch, edits, (AmdEdit){index, amd_inst(AMD_S_WAITCNT_VSCNT)});
+    waits->unordered.has_stores = false;
+}
+
+/* Takes a fence's wait out of the code if it merges into `counts`, or waits for nothing. */
+static bool absorb_wait(Waits *waits, const AmdInst *inst, AmdWaitCounts *counts)
+{
+    if (inst->op == AMD_S_WAITCNT) {
+        AmdWaitCounts asked = amd_unpack_waitcnt(waits->code->chip, inst->immediate);
+        counts->vm = MIN(counts->vm, asked.vm);
+        counts->lgkm = MIN(counts->lgkm, asked.lgkm);
+        return true;
+    }
+    if (inst->op != AMD_S_WAITCNT_VSCNT)
+        return false;
+    bool is_idle = !waits->unordered.has_stores;
+    waits->unordered.has_stores &= inst->immediate != 0;
+    return is_idle;
+}
+
+static void visit(void *data, uint32_t block, AmdEdits *edits)
+{
+    Waits *waits = data;
+    const AmdCodeList *list = &waits->code->blocks.items[block];
+    start_block(waits, &waits->starts[block]);
+    AmdWaitCounts counts = waits->no_wait;
+    for (uint32_t index = 0; index < list->count; index++) {
+        const AmdInst *inst = &list->items[index].inst;
+        if (absorb_wait(waits, inst, &counts)) {
+            ARRAY_PUSH(waits->scratch, edits, (AmdEdit){.index = index});
+            continue;
+        }
+        need_operands(waits, inst, &counts);
+        if (counts.vm != waits->no_wait.vm || counts.lgkm != waits->no_wait.lgkm) {
+            place_wait(waits, counts, index, edits);
+            counts = waits->no_wait;
+        }
+        if (inst->encoding == AMD_SMEM || inst->encoding >= AMD_DS) {
+            issue(waits, inst);
+            if (waits->force)
+                wait_for_everything(waits, index + 1, edits);
+        }
+    }
+    place_wait(waits, counts, list->count, edits);
+}
+
+void amd_insert_waits(AmdCode *code, bool force)
+{
+    Arena *scratch = arena_create(code->arena->job);
+    Waits waits = {.code = code,
+                   .scratch = scratch,
+                   .force = force,
+                   .no_wait = amd_no_wait(code->chip),
+                   .starts = ARENA_ZEROED(scratch, BlockStart, code->blocks.count)};
+    waits.queues[QUEUE_VMEM].highest_count = waits.no_wait.vm - 1;
+    waits.queues[QUEUE_LDS].highest_count = waits.no_wait.lgkm - 1;
+    amd_solve_and_edit(code, scratch, (AmdDataflow){&waits, visit, join});
+    arena_destroy(scratch);
+}
