@@ -86,7 +86,7 @@ static IrValue emit_expression(IrBuilder *builder, IrInst *inst, IrValue reused)
 
     if (ir_op_is(inst->op, IR_COMMUTATIVE))
         order_arguments(function, inst);
-    if ((value = simplify_inst(builder, inst)))
+    if (!builder->without_rules && (value = simplify_inst(builder, inst)))
         return value;
     IrValue *known = numbering_find(builder->numbering, function, inst);
     if (*known && *known != reused)

@@ -9,9 +9,10 @@ typedef struct IrNumbering IrNumbering;
 
 typedef struct IrBuilder {
     IrFunction *function;
-    IrBlockId block; /* 0 after a terminator, until the next block begins */
-    SourceLoc loc;   /* given to what is emitted */
-    bool simplify;   /* false: constants fold, and nothing else changes */
+    IrBlockId block;    /* 0 after a terminator, until the next block begins */
+    SourceLoc loc;      /* given to what is emitted */
+    bool simplify;      /* false: constants fold, and nothing else changes */
+    bool without_rules; /* values are still numbered, but no operation becomes another */
     Arena *scratch;
     IrNumbering *numbering;
 } IrBuilder;
@@ -26,6 +27,9 @@ void ir_begin_block(IrBuilder *builder, IrBlockId block);
 /* The same, where the caller names a begun block that dominates it: IR_ENTRY_BLOCK for a label
  * that anything may yet jump to, or the true one for a pass that rewrites blocks in place. */
 void ir_begin_block_under(IrBuilder *builder, IrBlockId block, IrBlockId dominator);
+
+/* Whether a begun block dominates, or is, the one that was begun last. */
+bool ir_is_available(const IrBuilder *builder, IrBlockId block);
 
 /* Emits any instruction but a phi or a terminator. Takes op, type, width, flags, arg_count and
  * index from `proto`, which may point into the function. */

@@ -63,6 +63,11 @@ static bool dominates_current(const IrNumbering *numbering, IrBlockId block)
     return depth < numbering->path.count && numbering->path.items[depth] == block;
 }
 
+bool ir_is_available(const IrBuilder *builder, IrBlockId block)
+{
+    return dominates_current(builder->numbering, block);
+}
+
 void numbering_reserve(IrNumbering *numbering, uint32_t count)
 {
     if (count <= numbering->capacity / 2)
