@@ -8,7 +8,9 @@
  * - min and max of integers are b32;
  * - s2f, u2f, f2s and f2u are between a b32 integer and a b32 or b64 float;
  * - fconvert has a b32 on one side;
- * - fdiv and fsqrt are exact, and b32 or b64: the inexact and fast ones are made of native ops. */
+ * - fdiv and fsqrt are exact, and b32 or b64: the inexact and fast ones are made of native ops.
+ *
+ * It may read a loop's value from outside, so it runs before opt_structurize(). */
 #pragma once
 
 #include "ir/ir.h"

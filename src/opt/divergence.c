@@ -1,0 +1,174 @@
+/* One sweep in block order decides each value from its arguments. Inside a loop, "uniform" is only
+ * an assumption until the back edge has been seen, so there each uniform value is listed under what
+ * it depends on, and follows if that turns out per-lane. Each list is walked at most once.
+ *
+ * A uniform value has one register for the wave. That holds for a phi of one value and undef too:
+ * the lanes that need the value all got it from one execution of its definition. But the register
+ * is not kept for them when the loop goes round again, so such a phi is never invariant. */
+#include "opt/divergence.h"
+
+typedef struct Dependent {
+    IrValue value;
+    uint32_t next;
+} Dependent;
+
+typedef struct Analysis {
+    const IrFunction *function;
+    const StructureBlock *structure;
+    unsigned subgroup_width;
+    Arena *scratch;
+    IrValue *cause;
+    uint32_t loop_depth;
+    /* These three exist from the first loop on. */
+    uint32_t *first_dependent;
+    ARRAY(Dependent) dependents; /* from 1 */
+    IrBlockId *varies_from;      /* the last block whose running again may change the value */
+    U32Array changed;
+} Analysis;
+
+static void make_divergent(Analysis *analysis, IrValue value, IrValue cause)
+{
+    analysis->cause[value] = cause;
+    if (!analysis->loop_depth || !analysis->first_dependent[value])
+        return;
+    ARRAY_PUSH(analysis->scratch, &analysis->changed, value);
+    while (analysis->changed.count) {
+        IrValue source = ARRAY_POP(&analysis->changed);
+        for (uint32_t at = analysis->first_dependent[source]; at;) {
+            Dependent dependent = analysis->dependents.items[at];
+            at = dependent.next;
+            if (analysis->cause[dependent.value])
+                continue;
+            analysis->cause[dependent.value] = source;
+            ARRAY_PUSH(analysis->scratch, &analysis->changed, dependent.value);
+        }
+    }
+}
+
+/* `value` is per-lane if any of `sources` is. */
+static void depend(Analysis *analysis, IrValue value, const IrValue *sources, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (analysis->cause[sources[i]]) {
+            make_divergent(analysis, value, sources[i]);
+            return;
+        }
+    }
+    for (uint32_t i = 0; analysis->loop_depth && i < count; i++) {
+        uint32_t *first = &analysis->first_dependent[sources[i]];
+        ARRAY_PUSH(analysis->scratch, &analysis->dependents, (Dependent){value, *first});
+        *first = analysis->dependents.count - 1;
+    }
+}
+
+/* Subgroups are filled x fastest, so a coordinate changes within one only if the lower dimensions
+ * don't make up whole subgroups. */
+static bool is_local_id_uniform(const Analysis *analysis, unsigned dimension)
+{
+    const KernelSignature *kernel = analysis->function->kernel;
+    if (!kernel || !kernel->required_group_size[0])
+        return false;
+    uint64_t stride = 1;
+    for (unsigned lower = 0; lower < dimension; lower++)
+        stride *= kernel->required_group_size[lower];
+    return kernel->required_group_size[dimension] == 1 || stride % analysis->subgroup_width == 0;
+}
+
+static bool is_source(const Analysis *analysis, const IrInst *inst)
+{
+    switch (inst->op) {
+    case IR_SYSTEM:
+        if (inst->index < IR_GROUP_ID)
+            return !is_local_id_uniform(analysis, inst->index - IR_LOCAL_ID);
+        return inst->index == IR_SUBGROUP_LANE;
+    case IR_LOAD:
+        return inst->access.space == IR_SPACE_PRIVATE || inst->access.space == IR_SPACE_GENERIC;
+    case IR_ATOMIC:
+    case IR_CALL:
+    case IR_PRINTF:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Whether the phi's value depends on which way a lane came, or on when it left a loop. */
+static bool depends_on_path(const Analysis *analysis, const IrInst *phi, IrBlockId decided_by)
+{
+    const IrFunction *function = analysis->function;
+    const StructureBlock *decider = &analysis->structure[decided_by];
+    if (decided_by >= phi->block)
+        return false;
+    if (decider->role == STRUCTURE_LATCH)
+        return analysis->varies_from[phi->args[0]] >= decider->header;
+    return phi->args[0] != phi->args[1] && ir_inst(function, phi->args[0])->op != IR_UNDEF &&
+           ir_inst(function, phi->args[1])->op != IR_UNDEF;
+}
+
+static void visit_phi(Analysis *analysis, IrValue value, const IrInst *phi)
+{
+    IrBlockId decided_by = analysis->structure[phi->block].decided_by;
+    IrValue sources[3] = {phi->args[0], phi->args[1]};
+    uint32_t count = phi->arg_count;
+    if (depends_on_path(analysis, phi, decided_by))
+        sources[count++] = ir_terminator(analysis->function, decided_by)->args[0];
+    depend(analysis, value, sources, count);
+}
+
+static IrBlockId varies_from(const Analysis *analysis, const IrInst *inst)
+{
+    if (!ir_op_is(inst->op, IR_PURE))
+        return inst->block;
+    IrBlockId latest = 0;
+    IR_FOREACH_ARG (arg, inst)
+        latest = MAX(latest, analysis->varies_from[*arg]);
+    return latest;
+}
+
+static void visit(Analysis *analysis, IrValue value)
+{
+    const IrInst *inst = ir_inst(analysis->function, value);
+    if (inst->op == IR_PHI)
+        visit_phi(analysis, value, inst);
+    else if (is_source(analysis, inst))
+        make_divergent(analysis, value, value);
+    else if (inst->op == IR_SHUFFLE)
+        depend(analysis, value, &inst->args[1], 1);
+    else if (inst->op != IR_BALLOT && inst->op != IR_FIRST_LANE)
+        depend(analysis, value, ir_args(inst), inst->arg_count);
+    if (analysis->loop_depth)
+        analysis->varies_from[value] = varies_from(analysis, inst);
+}
+
+static void enter_loop(Analysis *analysis)
+{
+    analysis->loop_depth++;
+    if (analysis->first_dependent)
+        return;
+    uint32_t count = analysis->function->insts.count;
+    analysis->first_dependent = ARENA_ZEROED(analysis->scratch, uint32_t, count);
+    analysis->varies_from = ARENA_ZEROED(analysis->scratch, IrBlockId, count);
+    ARRAY_PUSH(analysis->scratch, &analysis->dependents, (Dependent){0});
+}
+
+Divergence divergence_analyse(const IrFunction *function, const StructureBlock *structure,
+                              unsigned subgroup_width, Arena *arena)
+{
+    Analysis analysis = {.function = function,
+                         .structure = structure,
+                         .subgroup_width = subgroup_width,
+                         .scratch = arena_create(ir_job(function)),
+                         .cause = ARENA_ZEROED(arena, IrValue, function->insts.count)};
+    if (!function->kernel)
+        ARRAY_FOREACH (uint32_t, param, &function->params)
+            analysis.cause[*param] = *param;
+    IR_FOREACH_BLOCK (block, function) {
+        if (structure[block].decided_by >= block)
+            enter_loop(&analysis);
+        ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts)
+            visit(&analysis, *value);
+        analysis.loop_depth -= structure[block].role == STRUCTURE_LATCH;
+    }
+    arena_destroy(analysis.scratch);
+    return (Divergence){analysis.cause};
+}

@@ -1,0 +1,148 @@
+/* A wave runs a loop's iterations in step, so its lanes meet at a barrier only if they get there in
+ * the same iteration. A loop that the source wrote as one promises that. Cycles made of gotos
+ * don't, and are reshaped here until an iteration can't end between two meetings. */
+#include "ir/variables.h"
+#include "opt/flow/shape.h"
+
+const bool *flow_find_barriers(const IrFunction *function, Arena *arena)
+{
+    bool *has_barrier = NULL;
+    IR_FOREACH_BLOCK (block, function) {
+        ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts) {
+            if (ir_inst(function, *value)->op != IR_BARRIER)
+                continue;
+            if (!has_barrier)
+                has_barrier = ARENA_ZEROED(arena, bool, function->blocks.count);
+            has_barrier[block] = true;
+        }
+    }
+    return has_barrier;
+}
+
+typedef struct DistantUse {
+    IrValue user;
+    uint32_t arg;
+    IrBlockId block; /* where it is read: for a phi, the predecessor */
+} DistantUse;
+
+typedef ARRAY(DistantUse) DistantUses;
+
+static DistantUses find_distant_uses(const IrFunction *function, Arena *arena)
+{
+    DistantUses uses = {0};
+    IR_FOREACH_BLOCK (block, function) {
+        IR_FOREACH_INST (value, function, block) {
+            const IrInst *inst = ir_inst(function, value);
+            for (uint32_t i = 0; i < inst->arg_count; i++) {
+                const IrInst *definition = ir_inst(function, ir_args(inst)[i]);
+                IrBlockId at =
+                    inst->op == IR_PHI ? ir_block(function, block)->preds.items[i] : block;
+                if (!ir_op_is(definition->op, IR_FLOATING) && definition->block != at &&
+                    definition->block != IR_ENTRY_BLOCK)
+                    ARRAY_PUSH(arena, &uses, (DistantUse){value, i, at});
+            }
+        }
+    }
+    return uses;
+}
+
+/* Adds the phis that values need to reach uses which they no longer dominate. */
+static void repair_ssa(IrFunction *function, Arena *arena)
+{
+    DistantUses uses = find_distant_uses(function, arena);
+    uint32_t *variable_after = ARENA_ZEROED(arena, uint32_t, function->insts.count);
+    IrVariables *variables = ir_variables_create(function, arena);
+    IR_FOREACH_BLOCK (block, function)
+        ir_variables_seal(variables, block);
+    ARRAY_FOREACH (DistantUse, use, &uses) {
+        IrValue value = ir_args(ir_inst(function, use->user))[use->arg];
+        if (!variable_after[value]) {
+            IrVariable added = ir_variables_add(variables, ir_type_of(function, value), 1);
+            ir_variable_write(variables, added, ir_inst(function, value)->block, value);
+            variable_after[value] = added + 1;
+        }
+        IrValue reaching = ir_variable_read(variables, variable_after[value] - 1, use->block);
+        ir_args(ir_inst(function, use->user))[use->arg] = reaching;
+    }
+    ir_variables_finish(variables);
+}
+
+void flow_run_in_phases(IrFunction *function, const bool *has_barrier, Arena *arena)
+{
+    FlowEdges edges = {0};
+    IR_FOREACH_BLOCK (block, function) {
+        if (!has_barrier[block] && block != IR_ENTRY_BLOCK)
+            continue;
+        const IrBlock *from = ir_block(function, block);
+        for (unsigned i = 0; i < ir_succ_count(from); i++)
+            ARRAY_PUSH(arena, &edges, (FlowEdge){block, from->succs[i]});
+    }
+    flow_dispatch(function, &edges, arena);
+    repair_ssa(function, arena);
+}
+
+/* How one iteration can have come to the end of a block. */
+enum {
+    WITHOUT_BARRIER = 1,
+    WITH_BARRIER = 2,
+};
+
+/* The result is indexed from the loop's header. */
+static const uint8_t *trace_iteration(const IrFunction *function, const IrLoop *loop,
+                                      const bool *has_barrier, Arena *arena)
+{
+    uint8_t *ways = ARENA_ZEROED(arena, uint8_t, loop->last - loop->header + 1);
+    ways[0] = has_barrier[loop->header] ? WITH_BARRIER : WITHOUT_BARRIER;
+    U32Array changed = {0};
+    ARRAY_PUSH(arena, &changed, loop->header);
+    while (changed.count) {
+        IrBlockId block = ARRAY_POP(&changed);
+        for (unsigned i = 0; i < 2; i++) {
+            IrBlockId succ = ir_block(function, block)->succs[i];
+            if (succ == loop->header || !ir_loop_contains(loop, succ))
+                continue;
+            uint8_t arriving = has_barrier[succ] ? WITH_BARRIER : ways[block - loop->header];
+            if (arriving & ~ways[succ - loop->header]) {
+                ways[succ - loop->header] |= arriving;
+                ARRAY_PUSH(arena, &changed, succ);
+            }
+        }
+    }
+    return ways;
+}
+
+/* The edges that an outer header should take over, or none. If some back edge is reached both with
+ * a barrier and without, lanes that are in step now would not stay so. */
+static FlowEdges outer_edges(const IrFunction *function, const IrLoop *loop,
+                             const bool *has_barrier, Arena *arena)
+{
+    const U32Array *preds = &ir_block(function, loop->header)->preds;
+    FlowEdges edges = {0};
+    if (preds->count < 3)
+        return edges;
+    const uint8_t *ways = trace_iteration(function, loop, has_barrier, arena);
+    unsigned seen = 0;
+    ARRAY_FOREACH (uint32_t, pred, preds) {
+        unsigned way = ir_loop_contains(loop, *pred) ? ways[*pred - loop->header] : 0;
+        if (way == (WITH_BARRIER | WITHOUT_BARRIER))
+            return (FlowEdges){0};
+        if (way != WITHOUT_BARRIER)
+            ARRAY_PUSH(arena, &edges, (FlowEdge){*pred, loop->header});
+        seen |= way;
+    }
+    return seen == (WITH_BARRIER | WITHOUT_BARRIER) ? edges : (FlowEdges){0};
+}
+
+bool flow_nest_barrier_free_cycles(IrFunction *function, const IrLoops *loops,
+                                   const bool *has_barrier, Arena *arena)
+{
+    ARRAY(FlowEdges) dispatches = {0};
+    for (uint32_t loop = 1; loop < loops->all.count; loop++) {
+        FlowEdges edges = outer_edges(function, &loops->all.items[loop], has_barrier, arena);
+        if (edges.count)
+            ARRAY_PUSH(arena, &dispatches, edges);
+    }
+    ARRAY_FOREACH (FlowEdges, edges, &dispatches)
+        flow_dispatch(function, edges, arena);
+    return dispatches.count > 0;
+}

@@ -1,0 +1,35 @@
+/* Reshapes a function's cycles, so that each is a natural loop whose iterations a wave can run in
+ * step. */
+#pragma once
+
+#include "ir/cfg.h"
+
+typedef struct FlowShape {
+    IrDominance dominance;
+    IrLoops loops;
+} FlowShape;
+
+/* Leaves the blocks sorted, no cycle with several entries, and each `extract` in the block of what
+ * it reads if there is a cycle at all. */
+FlowShape flow_shape_loops(IrFunction *function, Arena *arena);
+
+typedef struct FlowEdge {
+    IrBlockId from, to;
+} FlowEdge;
+
+typedef ARRAY(FlowEdge) FlowEdges;
+
+/* Sends the edges through one new block, which goes on to where each led. Mends the phis at their
+ * ends, and no other use of a value. */
+void flow_dispatch(IrFunction *function, const FlowEdges *edges, Arena *arena);
+
+/* For each block, whether it has a barrier; null if none has. */
+const bool *flow_find_barriers(const IrFunction *function, Arena *arena);
+
+/* Makes the function one loop, of which each iteration runs from one barrier to the next. */
+void flow_run_in_phases(IrFunction *function, const bool *has_barrier, Arena *arena);
+
+/* Where a loop goes round both with a barrier and without, makes the second way an inner loop.
+ * Returns whether it found one. */
+bool flow_nest_barrier_free_cycles(IrFunction *function, const IrLoops *loops,
+                                   const bool *has_barrier, Arena *arena);

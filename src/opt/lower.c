@@ -1,0 +1,165 @@
+/* Refills the blocks that hold an operation to lower, and leaves the others alone. The builder's
+ * value numbering lets a quotient and a remainder share their work, and divisions their divisor's
+ * reciprocal. Its algebraic rules are off, as they would put some of this together again. */
+#include "opt/lower.h"
+
+#include "ir/cfg.h"
+#include "opt/lower/lowering.h"
+#include "opt/opt.h"
+
+typedef IrValue Lowerer(Lowering *self, const IrInst *inst);
+
+static Lowerer *lowerer_by_size(IrType type, Lowerer *for_b32, Lowerer *for_b64)
+{
+    if (type == IR_B8 || type == IR_B16)
+        return lower_narrow_integer;
+    return type == IR_B64 ? for_b64 : for_b32;
+}
+
+static bool is_native_conversion(IrOp op, IrType to, IrType from)
+{
+    if (op == IR_FCONVERT)
+        return to == IR_B32 || from == IR_B32;
+    if (op == IR_S2F || op == IR_U2F)
+        return from == IR_B32 && to != IR_B16;
+    return to == IR_B32 && from != IR_B16;
+}
+
+/* Null for an instruction that stays. */
+static inline Lowerer *lowerer_for(const IrFunction *function, const IrInst *inst)
+{
+    switch (inst->op) {
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_UREM:
+    case IR_SREM:
+        return lowerer_by_size(inst->type, lower_division, lower_division);
+    case IR_UMULHI:
+    case IR_SMULHI:
+    case IR_UMIN:
+    case IR_UMAX:
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_FUNNEL:
+    case IR_CLZ:
+    case IR_CTZ:
+    case IR_POPCOUNT:
+    case IR_BITREVERSE:
+        return lowerer_by_size(inst->type, NULL, lower_wide_integer);
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_EQ:
+    case IR_NE:
+    case IR_ULT:
+    case IR_ULE:
+    case IR_SLT:
+    case IR_SLE:
+        return lowerer_by_size(ir_type_of(function, inst->args[0]), NULL, NULL);
+    case IR_FCONVERT:
+    case IR_S2F:
+    case IR_U2F:
+    case IR_F2S:
+    case IR_F2U:
+        return is_native_conversion(inst->op, inst->type, ir_type_of(function, inst->args[0]))
+                   ? NULL
+                   : lower_conversion;
+    case IR_FDIV:
+    case IR_FSQRT:
+        if (inst->type == IR_B16 || (inst->type == IR_B32 && inst->flags & (IR_INEXACT | IR_FAST)))
+            return lower_float_operation;
+        return NULL;
+    default:
+        return NULL;
+    }
+}
+
+IrValue lower_emit(Lowering *self, IrOp op, IrType type, IrValue a, IrValue b, IrValue c)
+{
+    IrInst inst = {
+        .op = op, .type = type, .width = 1, .arg_count = ir_ops[op].arg_count, .args = {a, b, c}};
+    Lowerer *lower = lowerer_for(self->function, &inst);
+    return lower ? lower(self, &inst) : ir_emit(&self->builder, &inst, inst.args);
+}
+
+IrValue lower_half(Lowering *self, IrValue value, unsigned half)
+{
+    value = ir_follow_replacements(self->replacement, self->original_count, value);
+    const IrInst *inst = ir_inst(self->function, value);
+    if (inst->op == IR_PACK)
+        return inst->args[half];
+    if (half)
+        return inst->op == IR_ZEXT ? word(self, 0) : op1(self, IR_HIGH, value);
+    if (inst->op == IR_ZEXT || inst->op == IR_SEXT)
+        return ir_resize(&self->builder, IR_B32, inst->args[0], inst->op == IR_SEXT);
+    return convert(self, IR_TRUNC, IR_B32, value);
+}
+
+IrValue lower_sign_of(Lowering *self, IrValue value)
+{
+    if (ir_type_of(self->function, value) == IR_B32)
+        return op_const(self, IR_ASHR, value, 31);
+    IrValue sign = op_const(self, IR_ASHR, lower_half(self, value, 1), 31);
+    return op2(self, IR_PACK, sign, sign);
+}
+
+IrValue lower_apply_sign(Lowering *self, IrValue value, IrValue sign)
+{
+    return op2(self, IR_SUB, op2(self, IR_XOR, value, sign), sign);
+}
+
+static bool needs_lowering(const IrFunction *function, IrBlockId block)
+{
+    ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts)
+        if (UNLIKELY(lowerer_for(function, ir_inst(function, *value))))
+            return true;
+    return false;
+}
+
+static void lower_block(Lowering *self, IrBlockId block)
+{
+    IrFunction *function = self->function;
+    U32Array original = ir_block(function, block)->insts;
+    U32Array *insts = &ir_block(function, block)->insts;
+    *insts = (U32Array){0};
+    ARRAY_RESERVE(function->arena, insts, original.count + 32);
+    ARRAY_FOREACH (uint32_t, value, &original) {
+        IrInst inst = *ir_inst(function, *value);
+        Lowerer *lower = lowerer_for(function, &inst);
+        if (lower) {
+            self->builder.loc = inst.loc;
+            self->replacement[*value] = lower(self, &inst);
+        }
+        ARRAY_PUSH(function->arena, insts, *value);
+    }
+}
+
+static void lower_function(IrFunction *function)
+{
+    Arena *scratch = arena_create(ir_job(function));
+    const IrBlockId *dominator = ir_dominance(function, scratch).parent;
+    Lowering self = {.builder = ir_builder(function, scratch, true),
+                     .function = function,
+                     .replacement = ARENA_ZEROED(scratch, IrValue, function->insts.count),
+                     .original_count = function->insts.count};
+    self.builder.without_rules = true;
+    IR_FOREACH_BLOCK (block, function) {
+        bool is_begun = dominator[block] && dominator[block] < block;
+        ir_begin_block_under(&self.builder, block, is_begun ? dominator[block] : IR_ENTRY_BLOCK);
+        if (needs_lowering(function, block))
+            lower_block(&self, block);
+    }
+    ir_replace_values(function, self.replacement, self.original_count);
+    arena_destroy(scratch);
+    opt_remove_dead_code(function);
+}
+
+void opt_lower_operations(IrFunction *function)
+{
+    IR_FOREACH_BLOCK (block, function) {
+        if (needs_lowering(function, block)) {
+            lower_function(function);
+            return;
+        }
+    }
+}
