@@ -12,6 +12,7 @@ static const AmdChip chips[] = {
      .max_waves = 16,
      .sgprs = 106,
      .constant_bus_reads = 2,
+     .least_initial_sgprs = 16,
      .max_lds_bytes = 65536,
      .unit_simds = 4,
      .unit_barriers = 32,

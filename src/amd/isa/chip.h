@@ -17,8 +17,9 @@ typedef struct AmdChip {
     uint16_t wave_size;
     uint16_t vgpr_file, vgpr_granule, max_waves; /* of one SIMD */
     uint16_t sgprs;                              /* that a wave can name, without VCC */
-    uint16_t constant_bus_reads; /* scalar values that one VALU instruction may read */
-    uint32_t max_lds_bytes;      /* of one work-group */
+    uint16_t constant_bus_reads;  /* scalar values that one VALU instruction may read */
+    uint16_t least_initial_sgprs; /* user and system: an erratum spoils a start with fewer */
+    uint32_t max_lds_bytes;       /* of one work-group */
     /* The SIMDs that a work-group can spread over, and what the groups on them share. */
     uint16_t unit_simds, unit_barriers;
     uint32_t unit_lds_bytes;

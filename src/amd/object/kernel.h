@@ -8,6 +8,7 @@
 enum {
     AMD_HIDDEN_GROUP_COUNTS = 0,
     AMD_HIDDEN_GROUP_SIZES = 12,
+    AMD_HIDDEN_REMAINDERS = 18,
     AMD_HIDDEN_GLOBAL_OFFSETS = 40,
     AMD_HIDDEN_DIMENSIONS = 64,
     AMD_HIDDEN_PRINTF_BUFFER = 72,
@@ -16,6 +17,11 @@ enum {
 
 /* Fills in each explicit argument's offset, and returns where the hidden ones start. */
 uint32_t amd_argument_offsets(const KernelSignature *signature, uint32_t *offsets);
+
+/* A printf record is the format's index plus 1, in 4 bytes, and then each argument in this many. A
+ * string is copied with its terminator. A vector of three takes the room of four, and the
+ * components of a value of under 4 bytes are widened to 4 each. */
+uint32_t amd_printf_arg_bytes(const IrPrintfArg *arg);
 
 /* The three instructions at `word` are s_getpc_b64, s_add_u32 and s_addc_u32, the last two with a
  * literal. The writer fills those in so that the sum is the address of the module's global. */
