@@ -1,0 +1,56 @@
+/* A depth-first walk of the calls, from each kernel. */
+#include "opt/passes.h"
+
+typedef enum Visit {
+    VISIT_NOT_YET,
+    VISIT_UNDER_WAY,
+    VISIT_DONE,
+} Visit;
+
+typedef struct Walk {
+    const IrModule *module;
+    Arena *arena;
+    uint8_t *visits;
+    U32Array order;
+} Walk;
+
+static void visit_function(Walk *walk, uint32_t index);
+
+static void visit_call(Walk *walk, const IrInst *call)
+{
+    Job *job = walk->arena->job;
+    const IrFunction *callee = walk->module->functions.items[call->index];
+    if (walk->visits[call->index] == VISIT_UNDER_WAY)
+        job_fail(job, call->loc, "recursive call to '%s': kernels can't use recursion",
+                 callee->name);
+    if (!ir_is_defined(callee))
+        job_fail(job, call->loc, "call to '%s', which is declared but never defined", callee->name);
+    job_check_stack(job, call->loc, "calls");
+    if (walk->visits[call->index] == VISIT_NOT_YET)
+        visit_function(walk, call->index);
+}
+
+static void visit_function(Walk *walk, uint32_t index)
+{
+    const IrFunction *function = walk->module->functions.items[index];
+    walk->visits[index] = VISIT_UNDER_WAY;
+    IR_FOREACH_BLOCK (block, function)
+        ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts)
+            if (ir_inst(function, *value)->op == IR_CALL)
+                visit_call(walk, ir_inst(function, *value));
+    walk->visits[index] = VISIT_DONE;
+    ARRAY_PUSH(walk->arena, &walk->order, index);
+}
+
+U32Array opt_order_functions(const IrModule *module, Arena *arena)
+{
+    Walk walk = {.module = module,
+                 .arena = arena,
+                 .visits = ARENA_ZEROED(arena, uint8_t, module->functions.count)};
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const IrFunction *function = module->functions.items[i];
+        if (function->kernel && ir_is_defined(function) && walk.visits[i] == VISIT_NOT_YET)
+            visit_function(&walk, i);
+    }
+    return walk.order;
+}

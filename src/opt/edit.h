@@ -1,0 +1,90 @@
+/* Small edits and questions that several passes share. */
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/cfg.h"
+
+/* Values that have given way to others. Their users are mended all at once at the end. */
+typedef struct Replacements {
+    Arena *arena;
+    U32Array by_value;
+} Replacements;
+
+void replacements_add(Replacements *replacements, const IrFunction *function, IrValue old_value,
+                      IrValue new_value);
+
+static inline IrValue replacements_resolve(const Replacements *replacements, IrValue value)
+{
+    while (value < replacements->by_value.count && replacements->by_value.items[value])
+        value = replacements->by_value.items[value];
+    return value;
+}
+
+/* Mends one instruction's arguments, and says whether any changed. */
+bool replacements_mend(const Replacements *replacements, IrInst *inst);
+void replacements_apply(const Replacements *replacements, IrFunction *function);
+
+/* Puts an instruction that is in no list at the end of a block. */
+void append_inst(IrFunction *function, IrBlockId block, IrValue value);
+
+/* Takes a block's terminator out, so that the builder can add to it. append_inst() puts it back. */
+IrValue reopen_block(IrBuilder *builder, IrBlockId block);
+
+/* Emits again at the builder's place, and notes it if a simpler value takes over. */
+void move_inst(IrBuilder *builder, Replacements *replacements, IrValue value);
+
+/* Emits a load or call, and gives each of its results. */
+void emit_with_results(IrBuilder *builder, const IrInst *proto, const IrValue *args,
+                       IrValue *results);
+
+/* Makes the terminator a jump. The caller mends the predecessors. */
+void make_jump(IrFunction *function, IrBlockId block, IrBlockId to);
+
+/* These two change one end of an edge, and leave the other to the caller. */
+void replace_succ(IrFunction *function, IrBlockId block, IrBlockId old_succ, IrBlockId new_succ);
+void replace_pred(IrFunction *function, IrBlockId block, IrBlockId old_pred, IrBlockId new_pred);
+
+void append_phi_arg(IrFunction *function, IrValue phi, IrValue arg, Arena *scratch);
+
+/* The block jumps to one that has no other predecessor, which it takes in and leaves empty. */
+void absorb_successor(IrFunction *function, IrBlockId block, Replacements *replacements);
+
+/* Where an instruction reads an argument: a phi does so at the end of a predecessor. */
+static inline IrBlockId block_of_use(const IrFunction *function, const IrInst *user, uint32_t arg)
+{
+    return user->op == IR_PHI ? ir_block(function, user->block)->preds.items[arg] : user->block;
+}
+
+static inline bool has_phis(const IrFunction *function, IrBlockId block)
+{
+    return ir_inst(function, ir_block(function, block)->insts.items[0])->op == IR_PHI;
+}
+
+static inline bool has_succ(const IrFunction *function, IrBlockId block, IrBlockId succ)
+{
+    return ir_block(function, block)->succs[0] == succ ||
+           ir_block(function, block)->succs[1] == succ;
+}
+
+/* In a sorted function: whether an edge comes from the block itself or a later one. */
+bool is_reentered(const IrFunction *function, IrBlockId block);
+bool has_cycles(const IrFunction *function);
+
+/* The loop's only predecessor outside it, or 0. */
+IrBlockId block_before_loop(const IrFunction *function, const IrLoop *loop);
+
+/* Whether ir_evaluate() knows the operation. */
+bool can_evaluate(IrOp op);
+
+/* Roughly how many machine instructions it takes. */
+unsigned inst_cost(const IrFunction *function, const IrInst *inst);
+
+/* A quick look, which may also see instructions that have been taken out of their blocks. */
+static inline bool has_inst(const IrFunction *function,
+                            bool matches(const IrFunction *, const IrInst *))
+{
+    ARRAY_FOREACH (const IrInst, inst, &function->insts)
+        if (matches(function, inst))
+            return true;
+    return false;
+}

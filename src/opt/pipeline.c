@@ -1,0 +1,228 @@
+/* The pass list. Names in quotes are those of --disable-pass, --print-after and --time-passes.
+ *
+ * One cloner (clone.c) does most of the work, as it copies a function through the folding builder.
+ * While copying it also unrolls ("unroll"), and numbers loads and forwards stores ("number-loads").
+ *
+ * Once for each function that a kernel reaches, callees first:
+ *   1. "prepare"          copy it, with its small callees inlined; not for kernels
+ *   2. "promote"          its own private variables to values; not for kernels
+ *   3. "if-convert"       short ifs to selects, && and || to one test
+ *   4. "rotate"           loops test at the bottom
+ *
+ * For each kernel:
+ *   5. "inline"           copy it, with every call inlined
+ *   6. while that leads to more, a few times at most:
+ *      "generic"          generic pointers to the space that they come from
+ *      "promote"          private arrays and structures to values
+ *      "division"         division by constants to multiplication
+ *      "narrow"           64-bit counters to 32 bits
+ *      "private-choices"  last of all, selects in place of indexing a tiny array
+ *      "simplify"         copy it again
+ *   7. "if-convert", "thread-jumps"
+ *   8. "invariant-loads"  mark the loads that may use a scalar cache
+ *   9. "hoist"            loop-invariant motion
+ *  10. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *
+ * "simplify-cfg" and "dead-code" tidy up in between. At -O0 there are only "inline" and "generic",
+ * with "promote" if generic pointers are kept in variables. */
+#include "opt/opt.h"
+
+#include "opt/clone.h"
+#include "opt/edit.h"
+#include "opt/passes.h"
+
+enum {
+    SMALL_CALLEE_COST = 48,
+    MAX_ROUNDS = 6,
+};
+
+typedef struct Pipeline {
+    Job *job;
+    Passes *passes;
+    Summaries summaries;
+    IrFunction *function;
+} Pipeline;
+
+typedef bool Pass(IrFunction *function);
+
+static bool run_required(Pipeline *pipeline, const char *name, Pass *pass)
+{
+    pass_begin_required(pipeline->passes, name);
+    bool result = pass(pipeline->function);
+    opt_end_pass(pipeline->passes, pipeline->function);
+    return result;
+}
+
+static bool is_enabled(const Pipeline *pipeline, const char *name)
+{
+    return pipeline->passes->options->optimise && !pass_is_disabled(pipeline->passes, name);
+}
+
+static bool run(Pipeline *pipeline, const char *name, Pass *pass)
+{
+    return is_enabled(pipeline, name) && run_required(pipeline, name, pass);
+}
+
+static void remove_dead_code(Pipeline *pipeline)
+{
+    if (!pass_begin(pipeline->passes, "dead-code"))
+        return;
+    opt_remove_dead_code(pipeline->function);
+    opt_end_pass(pipeline->passes, pipeline->function);
+}
+
+static bool simplify_cfg(Pipeline *pipeline)
+{
+    return run(pipeline, "simplify-cfg", opt_simplify_cfg);
+}
+
+/* Makes a copy of `source` the pipeline's function, and frees the one before, if any. */
+static void run_cloner(Pipeline *pipeline, const char *name, const IrFunction *source,
+                       uint32_t inline_up_to)
+{
+    pass_begin_required(pipeline->passes, name);
+    CloneOptions options = {.inline_up_to = inline_up_to,
+                            .simplify = pipeline->passes->options->optimise,
+                            .unroll = is_enabled(pipeline, "unroll"),
+                            .number_loads = is_enabled(pipeline, "number-loads")};
+    IrFunction *copy = clone_function(pipeline->job, source, &pipeline->summaries, options);
+    if (pipeline->function)
+        ir_function_destroy(pipeline->function);
+    pipeline->function = copy;
+    opt_end_pass(pipeline->passes, copy);
+}
+
+static bool has_branches(const IrFunction *function)
+{
+    return function->blocks.count > IR_ENTRY_BLOCK + 1;
+}
+
+static bool is_call(const IrFunction *function, const IrInst *inst)
+{
+    (void)function;
+    return inst->op == IR_CALL;
+}
+
+/* The front end has already folded what straight code without calls or variables offers. */
+static bool is_worth_preparing(const IrFunction *function)
+{
+    return has_branches(function) || function->slots.count || has_inst(function, is_call);
+}
+
+static void prepare_callee(Pipeline *pipeline)
+{
+    run_cloner(pipeline, "prepare", pipeline->function, SMALL_CALLEE_COST);
+    remove_dead_code(pipeline);
+    if (pipeline->function->slots.count) {
+        if (run(pipeline, "promote", opt_promote_slots))
+            remove_dead_code(pipeline);
+        run_required(pipeline, "drop-slots", opt_drop_unused_slots);
+    }
+}
+
+static void prepare_control_flow(Pipeline *pipeline)
+{
+    simplify_cfg(pipeline);
+    if (run(pipeline, "if-convert", opt_convert_ifs))
+        simplify_cfg(pipeline);
+    if (!pass_begin(pipeline->passes, "rotate"))
+        return;
+    bool rotated = opt_rotate_loops(pipeline->function, &pipeline->summaries);
+    opt_end_pass(pipeline->passes, pipeline->function);
+    if (rotated)
+        simplify_cfg(pipeline);
+}
+
+void opt_prepare_module(Job *job, Passes *passes, IrModule *module)
+{
+    Arena *scratch = arena_create(job);
+    Pipeline pipeline = {job, passes, summaries_create(module, scratch), NULL};
+    U32Array order = opt_order_functions(module, scratch);
+    ARRAY_FOREACH (const uint32_t, index, &order) {
+        pipeline.function = module->functions.items[*index];
+        ir_sort_blocks(pipeline.function);
+        if (!pipeline.function->kernel && is_enabled(&pipeline, "prepare") &&
+            is_worth_preparing(pipeline.function))
+            prepare_callee(&pipeline);
+        if (passes->options->optimise && has_branches(pipeline.function))
+            prepare_control_flow(&pipeline);
+        module->functions.items[*index] = pipeline.function;
+    }
+    arena_destroy(scratch);
+}
+
+static bool promote(Pipeline *pipeline)
+{
+    if (!pipeline->function->slots.count)
+        return false;
+    bool replaced_load = run(pipeline, "promote", opt_promote_slots);
+    remove_dead_code(pipeline);
+    run_required(pipeline, "drop-slots", opt_drop_unused_slots);
+    return replaced_load;
+}
+
+/* One round of step 6. Returns whether there is something new to fold. */
+static bool expose_values(Pipeline *pipeline)
+{
+    bool changed = simplify_cfg(pipeline);
+    changed |= run_required(pipeline, "generic", opt_resolve_generic_pointers);
+    remove_dead_code(pipeline);
+    changed |= promote(pipeline);
+    changed |= run(pipeline, "division", opt_expand_divisions);
+    changed |= run(pipeline, "narrow", opt_narrow_phis);
+    return changed || (pipeline->function->slots.count &&
+                       run(pipeline, "private-choices", opt_expand_private_choices));
+}
+
+/* A generic pointer may have been kept in a variable, and that one's address in another. */
+static void resolve_generic_pointers(Pipeline *pipeline)
+{
+    for (bool changed = true; changed && opt_has_generic_access(pipeline->function);) {
+        changed = run_required(pipeline, "generic", opt_resolve_generic_pointers);
+        opt_remove_dead_code(pipeline->function);
+        if (opt_has_generic_access(pipeline->function))
+            changed |= run_required(pipeline, "promote", opt_promote_slots);
+    }
+    run_required(pipeline, "generic", opt_finish_generic_pointers);
+}
+
+static void optimise_values(Pipeline *pipeline)
+{
+    for (unsigned round = 0; round < MAX_ROUNDS && expose_values(pipeline); round++)
+        if (is_enabled(pipeline, "simplify"))
+            run_cloner(pipeline, "simplify", pipeline->function, INLINE_EVERYTHING);
+}
+
+static void optimise_placement(Pipeline *pipeline)
+{
+    bool changed = run(pipeline, "if-convert", opt_convert_ifs);
+    if (changed)
+        simplify_cfg(pipeline);
+    if (run(pipeline, "thread-jumps", opt_thread_jumps)) {
+        simplify_cfg(pipeline);
+        remove_dead_code(pipeline);
+        simplify_cfg(pipeline);
+        if (run(pipeline, "if-convert", opt_convert_ifs))
+            simplify_cfg(pipeline);
+    }
+    run(pipeline, "invariant-loads", opt_mark_invariant_loads);
+    run(pipeline, "hoist", opt_hoist_invariants);
+    run(pipeline, "merge-accesses", opt_merge_accesses);
+    remove_dead_code(pipeline);
+}
+
+IrFunction *opt_kernel(Job *job, Passes *passes, const IrFunction *kernel)
+{
+    Arena *scratch = arena_create(job);
+    Pipeline pipeline = {job, passes, summaries_create(kernel->module, scratch), NULL};
+    run_cloner(&pipeline, "inline", kernel, INLINE_EVERYTHING);
+    if (passes->options->optimise)
+        optimise_values(&pipeline);
+    resolve_generic_pointers(&pipeline);
+    if (pipeline.function->slots.count)
+        run_required(&pipeline, "drop-slots", opt_finish_slots);
+    if (passes->options->optimise)
+        optimise_placement(&pipeline);
+    arena_destroy(scratch);
+    return pipeline.function;
+}
