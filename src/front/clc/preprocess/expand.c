@@ -1,4 +1,5 @@
 /* The token stream: contexts, and the decision to expand a name. */
+#include "front/clc/preprocess/lex_common.h"
 #include "front/clc/preprocess/state.h"
 
 /* A few lines can ask for more tokens than any machine holds. */
@@ -202,16 +203,20 @@ __attribute__((noinline)) Token pp_expand_from(Preprocessor *pp, Token token)
     return token;
 }
 
+__attribute__((noinline)) static Token next_expanded(Preprocessor *pp)
+{
+    Token token = pp_next_unexpanded(pp);
+    return names_macro(token) ? pp_expand_from(pp, token) : token;
+}
+
 Token preprocessor_next(Preprocessor *preprocessor)
 {
+    if (preprocessor->contexts.count)
+        return next_expanded(preprocessor);
     Token token;
-    if (preprocessor->contexts.count) {
-        token = pp_next_unexpanded(preprocessor);
-    } else {
-        token = lexer_next(&preprocessor->lexer);
-        if (UNLIKELY(token.kind == TOKEN_END || token.kind == TOKEN_DIRECTIVE) &&
-            get_past(preprocessor, token))
-            token = pp_next_unexpanded(preprocessor);
-    }
-    return names_macro(token) ? pp_expand_from(preprocessor, token) : token;
+    const char *after = lex_common(&preprocessor->lexer, &token);
+    if (!after || (token.kind == TOKEN_IDENTIFIER && token.identifier->macro))
+        return next_expanded(preprocessor);
+    preprocessor->lexer.at = after;
+    return token;
 }

@@ -1,10 +1,8 @@
-/* lexer_next() settles the commonest tokens itself, and leaves the rest to lex_rare(). Tokens are
- * measured as if there were no line splices; one that touches a splice is measured again on a copy
- * of the text without them. */
-#include "front/clc/preprocess/lexer.h"
+/* Every token that lex_common() leaves. Tokens are measured as if there were no line splices; one
+ * that touches a splice is measured again on a copy of the text without them. */
+#include "front/clc/preprocess/lex_common.h"
 
-/* What a token is, going by its first character alone. TOKEN_END stands for anything else. */
-static const uint8_t first_character_kinds[256] = {
+const uint8_t first_character_kinds[256] = {
     ['a' ... 'z'] = TOKEN_IDENTIFIER,
     ['A' ... 'Z'] = TOKEN_IDENTIFIER,
     ['_'] = TOKEN_IDENTIFIER,
@@ -35,16 +33,7 @@ static const uint8_t first_character_kinds[256] = {
     ['='] = TOKEN_ASSIGN,
 };
 
-enum {
-    IS_WORD = 1,      /* in an identifier or a number */
-    EXTENDS_WORD = 2, /* after a run of those, the token may yet go on */
-    EXTENDS_NUMBER = 4,
-    /* A punctuator may be longer than one character if both it and the next have one of these. */
-    JOINS_SYMBOLS = 8,
-    JOINS_DIGITS = 16,
-};
-
-static const uint8_t character_classes[256] = {
+const uint8_t character_classes[256] = {
     ['a' ... 'z'] = IS_WORD,
     ['A' ... 'Z'] = IS_WORD,
     ['_'] = IS_WORD,
@@ -76,11 +65,6 @@ typedef struct Shape {
     size_t length;
 } Shape;
 
-static unsigned class_of(char character)
-{
-    return character_classes[(uint8_t)character];
-}
-
 static size_t utf8_length(const char *at)
 {
     size_t length = 1;
@@ -104,6 +88,8 @@ static size_t word_character_length(const char *at)
 static Shape measure_word(const char *start, TokenKind kind)
 {
     for (const char *at = start;;) {
+        while (class_of(*at) & IS_WORD)
+            at++;
         size_t step = word_character_length(at);
         if (!step && kind == TOKEN_NUMBER && (class_of(*at) & EXTENDS_NUMBER))
             step = *at == '.' || (at[-1] | 0x20) == 'e' || (at[-1] | 0x20) == 'p';
@@ -214,8 +200,8 @@ static const char *measure_spliced(Arena *arena, const char **at, Shape *shape)
     }
 }
 
-/* Moves over white space and comments, and adds what they say of the next token to `flags`. */
-static const char *skip_space(const Lexer *lexer, const char *at, unsigned *flags)
+/* Moves over white space and comments, and notes a line break and whether there was any at all. */
+static const char *skip_space(const Lexer *lexer, const char *at, bool *starts_line, bool *any)
 {
     for (;;) {
         const char *after = NULL;
@@ -225,7 +211,7 @@ static const char *skip_space(const Lexer *lexer, const char *at, unsigned *flag
             after = skip_comment(lexer, at);
         } else if (*at == '\n' && !lexer->in_directive && at + 1 != lexer->end) {
             after = at + 1;
-            *flags |= TOKEN_STARTS_LINE;
+            *starts_line = true;
         } else if (*at == '\\' && skip_splices(at) != at) {
             at = skip_splices(at);
             continue;
@@ -233,15 +219,14 @@ static const char *skip_space(const Lexer *lexer, const char *at, unsigned *flag
         if (!after)
             return at;
         at = after;
-        *flags |= TOKEN_AFTER_SPACE;
+        *any = true;
     }
 }
 
-__attribute__((noinline)) static Token lex_rare(Lexer *lexer, const char *at, unsigned flags)
+__attribute__((noinline)) static Token lex_rare(Lexer *lexer)
 {
-    if (lexer->at == lexer->start)
-        flags |= TOKEN_STARTS_LINE;
-    at = skip_space(lexer, at, &flags);
+    bool starts_line = lexer->at == lexer->start, after_space = false;
+    const char *at = skip_space(lexer, lexer->at, &starts_line, &after_space);
     Token token = {.loc = lexer_loc(lexer, at)};
     lexer->at = at;
     if (*at == '\n')
@@ -258,10 +243,9 @@ __attribute__((noinline)) static Token lex_rare(Lexer *lexer, const char *at, un
     if (!lexer->in_directive && shape.kind == TOKEN_OTHER && (*at == '"' || *at == '\''))
         job_fail(lexer_job(lexer), token.loc, "missing terminating %c character", *at);
 
-    bool is_directive =
-        shape.kind == TOKEN_HASH && (flags & TOKEN_STARTS_LINE) && !lexer->in_directive;
+    bool is_directive = shape.kind == TOKEN_HASH && starts_line && !lexer->in_directive;
     token.kind = is_directive ? TOKEN_DIRECTIVE : shape.kind;
-    token.flags = (uint8_t)flags;
+    token.flags = after_space ? TOKEN_AFTER_SPACE : 0;
     token.length = (uint16_t)shape.length;
     if (shape.kind == TOKEN_IDENTIFIER)
         token.identifier = identifiers_intern(lexer->identifiers, chars, shape.length);
@@ -270,71 +254,14 @@ __attribute__((noinline)) static Token lex_rare(Lexer *lexer, const char *at, un
     return token;
 }
 
-static inline unsigned word_length(Block block)
-{
-    Block letter = (block | 0x20) - 'a', digit = block - '0';
-    return block_first(~((letter < 26) | (digit < 10) | (block == '_')));
-}
-
-static inline Token make_token(Lexer *lexer, const char *at, unsigned kind, unsigned flags,
-                               unsigned length, const void *payload)
-{
-    lexer->at = at + length;
-    return (Token){.kind = (uint8_t)kind,
-                   .flags = (uint8_t)flags,
-                   .length = (uint16_t)length,
-                   .loc = lexer_loc(lexer, at),
-                   .chars = payload};
-}
-
-/* An identifier that is long or new, or that something unusual follows. */
-__attribute__((noinline)) static Token lex_identifier(Lexer *lexer, const char *at, unsigned flags)
-{
-    size_t length = 0;
-    for (unsigned run = BLOCK_SIZE; run == BLOCK_SIZE; length += run)
-        run = word_length(block_load_before(at + length, lexer->end));
-    if ((class_of(at[length]) & EXTENDS_WORD) || length > UINT16_MAX)
-        return lex_rare(lexer, at, flags);
-    return make_token(lexer, at, TOKEN_IDENTIFIER, flags, (unsigned)length,
-                      identifiers_intern(lexer->identifiers, at, length));
-}
-
 Token lexer_next(Lexer *lexer)
 {
-    const char *at = lexer->at;
-    unsigned flags = *at == ' ' ? TOKEN_AFTER_SPACE : 0;
-    at += *at == ' ';
-    unsigned kind;
-    for (;;) {
-        if (UNLIKELY(lexer->end - at <= BLOCK_SIZE + 1))
-            return lex_rare(lexer, at, flags);
-        kind = first_character_kinds[(uint8_t)*at];
-        if (kind != TOKEN_END)
-            break;
-        if (*at == '\n' && !lexer->in_directive)
-            flags = TOKEN_STARTS_LINE;
-        else if (*at != ' ')
-            return lex_rare(lexer, at, flags);
-        flags |= TOKEN_AFTER_SPACE;
-        at += 1 + block_first(block_load(at + 1) != ' ');
-    }
-
-    if (kind > TOKEN_NUMBER) {
-        if (class_of(at[0]) & class_of(at[1]) & (JOINS_SYMBOLS | JOINS_DIGITS))
-            return lex_rare(lexer, at, flags);
-        return make_token(lexer, at, kind, flags, 1, at);
-    }
-    Block block = block_load(at);
-    unsigned length = word_length(block), next = class_of(at[length]);
-    if (kind == TOKEN_NUMBER)
-        return next & (IS_WORD | EXTENDS_WORD | EXTENDS_NUMBER)
-                   ? lex_rare(lexer, at, flags)
-                   : make_token(lexer, at, kind, flags, length, at);
-    if (UNLIKELY(length == BLOCK_SIZE || (next & EXTENDS_WORD)))
-        return lex_identifier(lexer, at, flags);
-    Identifier *known = identifiers_find_short(lexer->identifiers, block_prefix(block, length));
-    return known ? make_token(lexer, at, kind, flags, length, known)
-                 : lex_identifier(lexer, at, flags);
+    Token token;
+    const char *after = lex_common(lexer, &token);
+    if (!after)
+        return lex_rare(lexer);
+    lexer->at = after;
+    return token;
 }
 
 Lexer lexer_for_line(IdentifierTable *identifiers, Buffer *line)

@@ -16,8 +16,7 @@ enum {
 /* Token.flags */
 enum {
     TOKEN_AFTER_SPACE = 1,
-    TOKEN_STARTS_LINE = 2,
-    TOKEN_PAINTED = 4, /* an identifier that must never be expanded */
+    TOKEN_PAINTED = 2, /* an identifier that must never be expanded */
 };
 
 typedef struct Lexer {
