@@ -7,19 +7,20 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "scripts"))
+
+from reference import CLANG  # noqa: E402
+
 CRULLER = Path(os.environ.get("CRULLER", ROOT / "build" / "cruller")).resolve()
+CORPUS = CRULLER.parent / "corpus"
 LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc"
 TIMEOUT = 300
-
-CLANG_OPTIONS = [
-    "-w", "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-O3",
-    "-mcode-object-version=5", "-mllvm", "-amdgpu-internalize-symbols", "-Wl,--no-undefined",
-]
 
 # The ways in which every kernel is compiled by us.
 VARIANTS = {
@@ -44,7 +45,7 @@ def execute(command, status=0, stdin=None, text=True, **options):
 
 def clang(source, output, *options):
     """Compiles OpenCL C to a gfx1100 code object with clang-22, and returns its path."""
-    execute(["clang-22", *CLANG_OPTIONS, "-nogpulib", "-Xclang", "-mlink-builtin-bitcode",
+    execute([*CLANG, "-nogpulib", "-Xclang", "-mlink-builtin-bitcode",
              "-Xclang", LIBCLC, *options, source, "-o", output])
     return output
 

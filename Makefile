@@ -1,0 +1,48 @@
+# The short way in. CMake and Ninja do the work, and each goal first installs what it lacks.
+
+BUILD ?= build
+WERROR ?= OFF
+JOBS ?= $(shell nproc)
+
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev
+PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
+TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
+BENCH_PACKAGES = $(PEER_PACKAGES) time
+LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
+
+CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
+CRULLER = $(BUILD)/cruller
+
+.PHONY: all demo test bench lint clean with-tests
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@test -f $(BUILD)/build.ninja || $(CONFIGURE) -DCRULLER_TESTS=OFF
+	@ninja -C $(BUILD) -j $(JOBS) cruller
+
+demo: all
+	$(CRULLER) examples/saxpy.cl -o $(BUILD)/saxpy.hsaco
+	$(CRULLER) run $(BUILD)/saxpy.hsaco --global 8 --arg n=8 --arg a=0.5 --arg x=range:8 \
+	    --arg y=10,10,10,10,10,10,10,10 --print y
+	$(CRULLER) stats $(BUILD)/saxpy.hsaco examples/gemm.cl
+
+with-tests:
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(CONFIGURE) -DCRULLER_TESTS=ON
+
+test: with-tests
+	@ninja -C $(BUILD) -j $(JOBS)
+	@python3 -B scripts/corpus.py --folder $(BUILD)/corpus fetch benchmark
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+bench: all
+	@scripts/install-packages $(BENCH_PACKAGES)
+	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
+
+lint: with-tests
+	@scripts/install-packages $(LINT_PACKAGES)
+	@scripts/lint $(BUILD) $(JOBS)
+
+clean:
+	rm -rf $(BUILD)
