@@ -122,7 +122,8 @@ static bool parse_debugging_option(Options *options, Arguments *arguments)
     return set_if(arguments, "--verify", &options->verify, true) ||
            set_if(arguments, "--time-passes", &options->time_passes, true) ||
            set_if(arguments, "--force-waits", &options->force_waits, true) ||
-           parse_pass(arguments, "--disable-pass", OPTIONAL_PASSES, &options->disabled_passes) ||
+           parse_pass(arguments, "--disable-pass", OPTIONAL_PASSES ", " OPTIONAL_STEPS,
+                      &options->disabled_passes) ||
            parse_pass(arguments, "--print-after", "all, " REQUIRED_PASSES ", " OPTIONAL_PASSES,
                       &options->print_after) ||
            parse_count(arguments, "--max-registers", UINT16_MAX, &options->max_registers) ||
