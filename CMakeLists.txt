@@ -33,7 +33,7 @@ endfunction()
 
 # What the builtin library is compiled with, so it can't depend on that library.
 cruller_library(cruller_core base ir ir/interpreter front/stdlib front/clc front/clc/preprocess
-                opt opt/flow opt/lower)
+                front/clc/check front/clc/parse front/clc/lower opt opt/flow opt/lower)
 target_link_libraries(cruller_core PUBLIC m Threads::Threads)
 
 cruller_library(cruller_compiler machine amd amd/isa amd/codegen amd/object compiler)
