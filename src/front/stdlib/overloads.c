@@ -98,8 +98,7 @@ static StdType value_type(ScalarKind kind, unsigned length)
 
 static unsigned mask_length(const Call *call)
 {
-    unsigned length = call->args[call->arg_count - 1].components;
-    return LENGTH(length) & POWERS_OF_2 ? length : 2;
+    return call->args[call->arg_count - 1].components;
 }
 
 static StdType letter_type(const Call *call, const Candidate *candidate, char letter)
@@ -240,6 +239,8 @@ static StdMatch choose_best(const Call *call, const Candidate *candidates, unsig
 static uint32_t form_lengths(const Call *call, const Form *form)
 {
     if (strlen(form->pattern) != call->arg_count + 1)
+        return 0;
+    if (form->pattern[0] == 'X' && !(LENGTH(mask_length(call)) & POWERS_OF_2))
         return 0;
     return call->name.length ? LENGTH(call->name.length) : form->lengths;
 }
