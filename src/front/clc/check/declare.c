@@ -75,6 +75,7 @@ Symbol *check_parameter(Checker *checker, const Declaration *declaration)
     param->is_defined = true;
     param->is_size_type = names_size_type(declaration);
     param->spelt_with = declaration->spelt_with;
+    param->reference = check_variable(checker, param);
     if (param->name)
         scope_bind(checker, param);
     return param;
