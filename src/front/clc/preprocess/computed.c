@@ -1,12 +1,17 @@
 /* Macros whose values are worked out at each use: __LINE__, __has_include and their kin. */
 #include "front/clc/preprocess/state.h"
 
-/* Each name has a space on both sides. */
-static const char builtins[] = " __builtin_inff __builtin_inf __builtin_nanf ";
+/* What the parser understands. Each name has a space on both sides. */
+static const char builtins[] =
+    " __builtin_assume __builtin_astype __builtin_constant_p __builtin_expect __builtin_huge_val"
+    " __builtin_huge_valf __builtin_inf __builtin_inff __builtin_nan __builtin_nanf"
+    " __builtin_offsetof __builtin_types_compatible_p __builtin_unreachable ";
 static const char attributes[] =
-    " aligned always_inline const ext_vector_type noinline opencl_unroll_hint overloadable packed"
-    " pure reqd_work_group_size unused vec_type_hint work_group_size_hint ";
-static const char features[] = " attribute_ext_vector_type attribute_overloadable ";
+    " aligned always_inline const ext_vector_type fallthrough intel_reqd_sub_group_size noinline"
+    " opencl_unroll_hint overloadable packed pure reqd_work_group_size unused vec_type_hint"
+    " work_group_size_hint ";
+static const char features[] = " attribute_ext_vector_type attribute_overloadable c_alignas"
+                               " c_alignof c_generic_selections c_static_assert ";
 
 void pp_define_computed_macros(Preprocessor *pp)
 {
