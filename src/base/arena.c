@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include <stdlib.h>
-
 /* Chunks are powers of two, so that one which is handed back fits the next request of its class. */
 struct ArenaChunk {
     ArenaChunk *next;
@@ -20,7 +18,7 @@ static ArenaChunk *take_chunk(Job *job, unsigned size_log2)
         job->spare_chunks[size_log2] = chunk->next;
         return chunk;
     }
-    chunk = malloc((size_t)1 << size_log2);
+    chunk = pages_take(&job->pages, (size_t)1 << size_log2);
     if (!chunk)
         job_out_of_memory(job);
     chunk->size_log2 = size_log2;
@@ -65,13 +63,8 @@ void arena_release_all(Job *job)
 {
     while (job->arenas)
         arena_destroy(job->arenas);
-    for (unsigned size_log2 = 0; size_log2 < JOB_CHUNK_CLASSES; size_log2++) {
-        for (ArenaChunk *chunk = job->spare_chunks[size_log2], *next; chunk; chunk = next) {
-            next = chunk->next;
-            free(chunk);
-        }
-        job->spare_chunks[size_log2] = NULL;
-    }
+    memset(job->spare_chunks, 0, sizeof job->spare_chunks);
+    pages_release(&job->pages);
 }
 
 void *arena_alloc_slow(Arena *arena, size_t size)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/pages.h"
 
 #include <setjmp.h>
 
@@ -23,6 +24,7 @@ typedef struct Job {
     uintptr_t stack_floor;
     Arena *arenas;
     ArenaChunk *spare_chunks[JOB_CHUNK_CLASSES]; /* by log2 of their size */
+    Pages pages;                                 /* where the chunks come from */
 } Job;
 
 typedef void JobWork(Job *job, void *data);
