@@ -1,14 +1,15 @@
 /* The names that --print-after and --disable-pass take. A test holds them against the passes. */
 #pragma once
 
-#define REQUIRED_PASSES                                                                   \
-    "front-end, builtins, inline, generic, drop-slots, machine-dce, legalise, liveness, " \
-    "spill, assign, remove-phis, write"
+#define REQUIRED_PASSES                                                                        \
+    "front-end, builtins, inline, generic, drop-slots, machine-dce, legalise, liveness, "      \
+    "spill, assign, remove-phis, lower, structurize, select, emit, waits, hazards, assemble, " \
+    "write"
 
 #define OPTIONAL_PASSES                                                                       \
     "prepare, promote, rotate, division, narrow, private-choices, simplify, simplify-cfg, "   \
     "dead-code, if-convert, thread-jumps, invariant-loads, hoist, merge-accesses, schedule, " \
-    "isolate-phis"
+    "isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
-#define OPTIONAL_STEPS "unroll, number-loads"
+#define OPTIONAL_STEPS "unroll, number-loads, tie-mad"

@@ -144,7 +144,8 @@ struct MachFunction {
     ARRAY(uint8_t) class_of; /* for each value */
     MachDemand peak;         /* set by liveness */
     MachDemand spilled;      /* values of each class that were stored */
-    MachDemand used; /* set by assignment: registers up to the highest taken under the limit */
+    MachDemand set_aside; /* registers taken off the limit, to host storage or serve its copies */
+    MachDemand used;      /* set by assignment: registers up to the highest taken under the limit */
     bool assigned;
 };
 

@@ -26,11 +26,13 @@ static void run_optional(MachFunction *function, Passes *passes, const char *nam
     }
 }
 
-static void keep_back(MachFunction *function, MachClass *class, uint32_t registers)
+static void set_aside(MachFunction *function, unsigned class_id, uint32_t registers)
 {
+    MachClass *class = &function->target.classes[class_id];
     if (registers >= class->limit)
         mach_fail_registers(function, class);
     class->limit -= registers;
+    function->set_aside.of[class_id] += registers;
 }
 
 /* Classes come in the order of their spilling, so each sees all that earlier ones push into it. */
@@ -44,10 +46,9 @@ static void fit_class(MachFunction *function, Passes *passes, unsigned class_id)
                      "kernel '%s' spills more than %u values at once", function->name, MACH_NO_REG);
         class->limit = (uint16_t)demand;
         if (class->per_host)
-            keep_back(function, &function->target.classes[class->host],
-                      (demand + class->per_host - 1) / class->per_host);
+            set_aside(function, class->host, (demand + class->per_host - 1) / class->per_host);
     } else if (demand > class->limit) {
-        keep_back(function, class, class->copy_temporaries);
+        set_aside(function, class_id, class->copy_temporaries);
         pass_begin_required(passes, "spill");
         mach_spill(function, class_id);
         end_pass(function, passes);

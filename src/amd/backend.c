@@ -1,0 +1,99 @@
+/* The AMD code generator's passes, in order. */
+#include "amd/amd.h"
+#include "amd/codegen/target.h"
+#include "machine/passes.h"
+#include "machine/print.h"
+#include "opt/lower.h"
+#include "opt/opt.h"
+#include "opt/structurize.h"
+
+static void prepare(const KernelRequest *request)
+{
+    pass_begin_required(request->passes, "lower");
+    opt_lower_operations(request->function);
+    opt_end_pass(request->passes, request->function);
+
+    pass_begin_required(request->passes, "structurize");
+    opt_structurize(request->function);
+    opt_end_pass(request->passes, request->function);
+}
+
+static void end_code_pass(Passes *passes, const AmdCode *code)
+{
+    if (pass_end(passes))
+        amd_print_code(&passes->dump, code);
+}
+
+static void improve(Passes *passes, const char *name, void (*pass)(AmdCode *), AmdCode *code)
+{
+    if (passes->options->optimise && pass_begin(passes, name)) {
+        pass(code);
+        end_code_pass(passes, code);
+    }
+}
+
+static void finish_code(Passes *passes, AmdCode *code)
+{
+    if (pass_begin(passes, "shrink")) {
+        amd_shrink(code, !pass_is_disabled(passes, "tie-mad"));
+        end_code_pass(passes, code);
+    }
+    pass_begin_required(passes, "waits");
+    amd_insert_waits(code, passes->options->force_waits);
+    end_code_pass(passes, code);
+
+    improve(passes, "dual-issue", amd_pair_dual_issue, code);
+    improve(passes, "release-vgprs", amd_release_vgprs, code);
+
+    pass_begin_required(passes, "hazards");
+    amd_fix_hazards(code);
+    end_code_pass(passes, code);
+
+    improve(passes, "clauses", amd_form_clauses, code);
+    improve(passes, "delays", amd_insert_delays, code);
+}
+
+static MachFunction *select_and_allocate(const KernelRequest *request, AmdKernel *kernel,
+                                         Arena *arena)
+{
+    Passes *passes = request->passes;
+    pass_begin_required(passes, "select");
+    MachFunction *function =
+        amd_function_create(arena, request->chip, kernel, passes->options->max_registers);
+    amd_select(function, request->chip, request->function, kernel);
+    if (pass_end(passes))
+        mach_print_function(&passes->dump, function);
+
+    mach_prepare_allocation(function, passes);
+    if (request->view == BACKEND_VIEW_LIVENESS)
+        mach_print_liveness(request->view_text, function, kernel->compiled.signature);
+    mach_allocate(function, passes);
+    if (request->view == BACKEND_VIEW_MACHINE)
+        mach_print_function(request->view_text, function);
+    return function;
+}
+
+static CompiledKernel *compile(const KernelRequest *request)
+{
+    Passes *passes = request->passes;
+    Arena *kept = arena_create(ir_job(request->function)), *arena = arena_create(kept->job);
+    AmdKernel *kernel = ARENA_NEW(kept, AmdKernel);
+    kernel->compiled.signature = request->function->kernel;
+    MachFunction *function = select_and_allocate(request, kernel, arena);
+
+    pass_begin_required(passes, "emit");
+    AmdCode code = amd_lower(function, request->chip, kernel);
+    end_code_pass(passes, &code);
+    finish_code(passes, &code);
+
+    pass_begin_required(passes, "assemble");
+    amd_assemble(&code, kernel, kept);
+    end_code_pass(passes, &code);
+    arena_destroy(arena);
+    return &kernel->compiled;
+}
+
+const Backend amd_backend = {.prepare = prepare,
+                             .compile = compile,
+                             .write_binary = amd_write_code_object,
+                             .write_assembly = amd_write_assembly};

@@ -1,0 +1,107 @@
+#include "amd/codegen/lower.h"
+
+AmdInst *lowering_emit(Lowering *lowering, AmdOp op)
+{
+    AmdCodeInst emitted = {.inst = amd_inst(op), .loc = lowering->loc};
+    if (amd_is_valu(&emitted.inst) && !amd_has(&emitted.inst, AMD_OP_SHORT_ONLY) &&
+        op != AMD_V_READFIRSTLANE_B32)
+        emitted.inst.encoding = AMD_VOP3;
+    ARRAY_PUSH(lowering->arena, lowering->out, emitted);
+    return &ARRAY_LAST(lowering->out).inst;
+}
+
+AmdOperand lowering_register(const Lowering *lowering, MachOperand operand)
+{
+    bool is_vector = mach_class_of(lowering->function, operand.value) == AMD_CLASS_VGPR;
+    return (AmdOperand)((is_vector ? AMD_VGPR0 : AMD_SGPR0) + operand.reg);
+}
+
+static void fill_fields(const Lowering *lowering, AmdInst *inst, AmdOperand *field,
+                        const MachOperand *operand, unsigned count)
+{
+    for (const MachOperand *end = operand + count; operand < end; operand++) {
+        if (operand->constraints & (MACH_FOLLOWS | MACH_IMPLICIT))
+            continue;
+        if (operand->kind == MACH_VALUE) {
+            *field = lowering_register(lowering, *operand);
+        } else if (operand->kind == MACH_SPECIAL) {
+            *field = (AmdOperand)operand->value;
+        } else if (operand->kind == MACH_CONSTANT) {
+            *field = AMD_LITERAL;
+            inst->literal = operand->value;
+        }
+        field++;
+    }
+}
+
+static void lower_global_address(Lowering *lowering, const MachInst *from)
+{
+    AmdOperand pair = lowering_register(lowering, from->operands[0]);
+    lowering_emit(lowering, AMD_S_GETPC_B64)->dst[0] = pair;
+    ARRAY_LAST(lowering->out).address_of = (uint32_t)from->immediate + 1;
+    for (unsigned high = 0; high < 2; high++) {
+        AmdInst *add = lowering_emit(lowering, high ? AMD_S_ADDC_U32 : AMD_S_ADD_U32);
+        add->dst[0] = add->src[0] = (AmdOperand)(pair + high);
+        add->src[1] = AMD_LITERAL;
+    }
+}
+
+static void lower_inst(Lowering *lowering, const MachInst *from)
+{
+    AmdOp op = (AmdOp)(from->op - MACH_FIRST_VENDOR_OP);
+    if (op == AMD_S_GETPC_B64) {
+        lower_global_address(lowering, from);
+        return;
+    }
+    AmdInst *inst = lowering_emit(lowering, op);
+    fill_fields(lowering, inst, inst->dst, from->operands, from->def_count);
+    fill_fields(lowering, inst, inst->src, mach_uses(from), from->use_count);
+    inst->immediate = from->immediate;
+    inst->neg = from->modifiers >> AMD_MODIFIER_NEG_SHIFT & 7;
+    inst->abs = from->modifiers >> AMD_MODIFIER_ABS_SHIFT & 7;
+    inst->flags = from->modifiers >> AMD_MODIFIER_FLAGS_SHIFT;
+
+    /* The short form must write its carry to VCC, which is free if the carry in died there. */
+    if ((op == AMD_V_ADD_CO_CI_U32 || op == AMD_V_SUB_CO_CI_U32) && inst->src[2] == AMD_VCC &&
+        inst->dst[1] == AMD_NULL && mach_uses(from)[2].kill)
+        inst->dst[1] = AMD_VCC;
+}
+
+static void lower_block(Lowering *lowering, const MachBlock *block)
+{
+    MACH_FOREACH_INST (inst, block) {
+        if (inst->loc)
+            lowering->loc = inst->loc;
+        if (inst->op >= MACH_FIRST_VENDOR_OP) {
+            ARRAY_RESERVE(lowering->arena, lowering->out, block->insts.count);
+            lower_inst(lowering, inst);
+        } else if (inst->op != MACH_ENTRY) {
+            lower_copies(lowering, inst);
+        }
+    }
+}
+
+AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel)
+{
+    KernelStats *stats = &kernel->compiled.stats;
+    Arena *arena = function->arena;
+    bool spills_vgprs = function->target.classes[AMD_CLASS_SCRATCH].limit;
+    uint32_t spill_base = (uint32_t)align_up(stats->private_bytes, 4);
+    AmdOperand first_spare = (AmdOperand)(AMD_VGPR0 + function->used.of[AMD_CLASS_VGPR]);
+    Lowering lowering = {.function = function,
+                         .arena = arena,
+                         .orderer = copy_orderer_create(function, arena),
+                         .spill_base = spill_base,
+                         .scratch_end = spill_base,
+                         .temporary = first_spare,
+                         .first_host = (AmdOperand)(first_spare + spills_vgprs)};
+    AmdCodeList *blocks = ARENA_ZEROED(arena, AmdCodeList, function->blocks.count);
+    MACH_FOREACH_BLOCK (block, function) {
+        lowering.out = &blocks[block];
+        lower_block(&lowering, mach_block(function, block));
+    }
+    stats->scratch_bytes = lowering.scratch_end;
+    stats->spilled_sgprs = function->spilled.of[AMD_CLASS_SGPR];
+    stats->spilled_vgprs = function->spilled.of[AMD_CLASS_VGPR];
+    return lower_branches(function, chip, blocks);
+}

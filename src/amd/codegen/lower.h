@@ -1,0 +1,29 @@
+/* From allocated machine IR to real instructions: what its files share. */
+#pragma once
+
+#include "amd/codegen/target.h"
+#include "machine/parallel_copy.h"
+
+typedef struct Lowering {
+    const MachFunction *function;
+    Arena *arena;
+    AmdCodeList *out;
+    SourceLoc loc;
+    CopyOrderer orderer;
+    uint32_t spill_base;   /* the scratch address of the first spill slot */
+    uint32_t scratch_end;  /* after the last slot in use */
+    AmdOperand first_host; /* the VGPRs whose lanes hold spilled SGPRs */
+    AmdOperand temporary;  /* a VGPR for copies, if any VGPR is spilled */
+} Lowering;
+
+/* Valid until the next one. */
+AmdInst *lowering_emit(Lowering *lowering, AmdOp op);
+
+AmdOperand lowering_register(const Lowering *lowering, MachOperand operand);
+
+/* A MACH_COPY, MACH_MOVES or MACH_EDGE. Leaves SCC alone. */
+void lower_copies(Lowering *lowering, const MachInst *copy);
+
+/* Joins the blocks' code into the whole, with no more jumps and changes of mask than it needs. Each
+ * block's conditional branch is still its last instruction, with no target yet. */
+AmdCode lower_branches(const MachFunction *function, const AmdChip *chip, AmdCodeList *blocks);

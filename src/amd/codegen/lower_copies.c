@@ -1,0 +1,133 @@
+/* Copies between any two places: SGPRs, VGPRs, the lanes that hold spilled SGPRs, and scratch.
+ * What has no direct instruction goes through a register that is never allocated. */
+#include "amd/codegen/lower.h"
+
+/* A wave of 32 has no other use for these. */
+#define SCALAR_TEMPORARY AMD_VCC_HI
+#define SECOND_SCALAR_TEMPORARY AMD_M0
+
+#define SCRATCH_OFFSET_LIMIT 4096
+
+typedef enum PlaceKind {
+    PLACE_OPERAND, /* a register or a constant */
+    PLACE_LANE,
+    PLACE_SCRATCH,
+} PlaceKind;
+
+typedef struct Place {
+    PlaceKind kind;
+    AmdOperand operand;
+    uint32_t number; /* a literal, or a slot */
+} Place;
+
+static Place in_register(AmdOperand operand)
+{
+    return (Place){PLACE_OPERAND, operand, 0};
+}
+
+static Place constant_place(uint32_t bits)
+{
+    return (Place){PLACE_OPERAND, amd_inline_constant(bits, 32, false), bits};
+}
+
+static Place place_of(const Lowering *lowering, MachOperand operand)
+{
+    if (operand.kind == MACH_CONSTANT)
+        return constant_place(operand.value);
+    AmdClass class_id = (AmdClass)mach_class_of(lowering->function, operand.value);
+    if (class_id == AMD_CLASS_LANE || class_id == AMD_CLASS_SCRATCH)
+        return (Place){class_id == AMD_CLASS_LANE ? PLACE_LANE : PLACE_SCRATCH, AMD_NO_OPERAND,
+                       operand.reg};
+    return in_register(lowering_register(lowering, operand));
+}
+
+static AmdInst *emit_move(Lowering *lowering, AmdOp op, AmdOperand to, Place from)
+{
+    AmdInst *inst = lowering_emit(lowering, op);
+    inst->dst[0] = to;
+    inst->src[0] = from.operand;
+    if (from.operand == AMD_LITERAL)
+        inst->literal = from.number;
+    return inst;
+}
+
+static AmdInst *emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot)
+{
+    uint32_t address = lowering->spill_base + slot * 4, near = address % SCRATCH_OFFSET_LIMIT;
+    lowering->scratch_end = MAX(lowering->scratch_end, address + 4);
+    if (address != near)
+        emit_move(lowering, AMD_S_MOV_B32, SCALAR_TEMPORARY, constant_place(address - near));
+    AmdInst *inst = lowering_emit(lowering, op);
+    inst->src[2] = address != near ? SCALAR_TEMPORARY : AMD_NO_OPERAND;
+    inst->immediate = (int32_t)near;
+    return inst;
+}
+
+static AmdOperand host_of(const Lowering *lowering, uint32_t slot, AmdOperand *lane)
+{
+    unsigned lanes = lowering->function->target.classes[AMD_CLASS_LANE].per_host;
+    *lane = (AmdOperand)(AMD_INLINE_ZERO + slot % lanes);
+    return (AmdOperand)(lowering->first_host + slot / lanes);
+}
+
+static Place read_lane(Lowering *lowering, AmdOperand to, uint32_t slot)
+{
+    AmdInst *inst = lowering_emit(lowering, AMD_V_READLANE_B32);
+    inst->dst[0] = to;
+    inst->src[0] = host_of(lowering, slot, &inst->src[1]);
+    return in_register(to);
+}
+
+static void load(Lowering *lowering, AmdOperand to, Place from)
+{
+    if (from.kind == PLACE_SCRATCH) {
+        emit_scratch(lowering, AMD_SCRATCH_LOAD_B32, from.number)->dst[0] = to;
+        return;
+    }
+    if (from.kind == PLACE_LANE)
+        from = read_lane(lowering, amd_is_vgpr(to) ? SCALAR_TEMPORARY : to, from.number);
+    if (from.operand != to)
+        emit_move(lowering, amd_is_vgpr(to) ? AMD_V_MOV_B32 : AMD_S_MOV_B32, to, from);
+}
+
+static void move(Lowering *lowering, Place to, Place from)
+{
+    if (to.kind == PLACE_OPERAND) {
+        load(lowering, to.operand, from);
+    } else if (to.kind == PLACE_LANE) {
+        if (from.kind == PLACE_LANE)
+            from = read_lane(lowering, SCALAR_TEMPORARY, from.number);
+        AmdInst *inst = emit_move(lowering, AMD_V_WRITELANE_B32, AMD_NO_OPERAND, from);
+        inst->dst[0] = host_of(lowering, to.number, &inst->src[1]);
+    } else {
+        AmdOperand data = amd_is_vgpr(from.operand) ? from.operand : lowering->temporary;
+        load(lowering, data, from);
+        emit_scratch(lowering, AMD_SCRATCH_STORE_B32, to.number)->src[1] = data;
+    }
+}
+
+/* Both places are uniform, or both per-lane: no copy leads from a per-lane one to a uniform one. */
+static void exchange(Lowering *lowering, Place a, Place b)
+{
+    if (amd_is_vgpr(a.operand) && amd_is_vgpr(b.operand)) {
+        emit_move(lowering, AMD_V_SWAP_B32, a.operand, b);
+        return;
+    }
+    Place aside = in_register(SECOND_SCALAR_TEMPORARY);
+    if (a.kind == PLACE_SCRATCH && b.kind == PLACE_SCRATCH)
+        aside = (Place){PLACE_SCRATCH, AMD_NO_OPERAND,
+                        lowering->function->target.classes[AMD_CLASS_SCRATCH].limit};
+    else if (a.kind == PLACE_SCRATCH || b.kind == PLACE_SCRATCH)
+        aside = in_register(lowering->temporary);
+    move(lowering, aside, a);
+    move(lowering, a, b);
+    move(lowering, b, aside);
+}
+
+void lower_copies(Lowering *lowering, const MachInst *copy)
+{
+    copy_orderer_order(&lowering->orderer, copy);
+    ARRAY_FOREACH (CopyStep, step, &lowering->orderer.steps)
+        (step->exchange ? exchange : move)(lowering, place_of(lowering, step->to),
+                                           place_of(lowering, step->from));
+}

@@ -1,0 +1,142 @@
+/* Walks a structured function in order, and hands each instruction to the file for its kind. */
+#include "amd/codegen/selector.h"
+#include "base/bitset.h"
+#include "ir/cfg.h"
+
+void sel_refuse(const Selector *sel, const IrInst *inst)
+{
+    job_fail(sel->scratch->job, inst->loc, "'%s' on %u bits is not supported on %s",
+             ir_ops[inst->op].name, ir_type_bits((IrType)inst->type), sel->chip->name);
+}
+
+const Component *sel_component(const Selector *sel, IrValue value)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    if (inst->op == IR_EXTRACT)
+        return &sel->components.items[sel->values[inst->args[0]].low.value + inst->index];
+    return inst->op == IR_LOAD ? &sel->components.items[sel->values[value].low.value] : NULL;
+}
+
+Wide sel_value(Selector *sel, IrValue value)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    if (inst->op == IR_LOAD)
+        return sel_component(sel, value)->value;
+    if (sel->values[value].low.kind == MACH_ABSENT)
+        sel->values[value] = sel_floating(sel, inst);
+    return sel->values[value];
+}
+
+Wide sel_operand(Selector *sel, IrValue value)
+{
+    Wide wide = sel_value(sel, value);
+    return sel->uniform ? sel_scalar_wide(sel, wide) : wide;
+}
+
+const IrInst *sel_absorbable(const Selector *sel, IrValue value, IrOp op)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    return inst->op == op && sel->use_counts[value] == 1 && inst->block == sel->ir_block ? inst
+                                                                                         : NULL;
+}
+
+static Wide select_arithmetic(Selector *sel, IrValue value, const IrInst *inst)
+{
+    if (inst->type == IR_B1)
+        return sel_boolean(sel, value);
+    if (inst->op == IR_SELECT)
+        return sel_select(sel, inst);
+    if (ir_op_is(inst->op, IR_FLOAT))
+        return sel_float(sel, inst);
+    if (ir_op_is(inst->op, IR_CONVERSION))
+        return sel_resize(sel, inst);
+    return inst->type == IR_B64 ? sel_wide_integer(sel, inst) : narrow(sel_integer(sel, inst));
+}
+
+static Wide select_inst(Selector *sel, IrValue value, const IrInst *inst)
+{
+    switch (inst->op) {
+    case IR_LOAD:
+        return narrow(mach_constant(sel_load(sel, value)));
+    case IR_EXTRACT:
+        return sel_component(sel, value)->value;
+    case IR_STORE:
+        sel_store(sel, inst);
+        return (Wide){0};
+    case IR_ATOMIC:
+        return sel_atomic(sel, value);
+    case IR_FENCE:
+    case IR_BARRIER:
+        sel_synchronise(sel, inst);
+        return (Wide){0};
+    case IR_FORGET:
+        return (Wide){0};
+    case IR_SYSTEM:
+        return sel_system(sel, inst);
+    case IR_BALLOT:
+    case IR_SHUFFLE:
+    case IR_FIRST_LANE:
+        return sel_across_lanes(sel, inst);
+    default:
+        if (!ir_op_is(inst->op, IR_PURE))
+            sel_refuse(sel, inst);
+        return select_arithmetic(sel, value, inst);
+    }
+}
+
+static void select_block(Selector *sel, IrBlockId block)
+{
+    const U32Array *insts = &ir_block(sel->ir, block)->insts;
+    sel->ir_block = block;
+    sel->block = sel->block_of[block];
+    if (insts->count > 1)
+        ARRAY_RESERVE(sel->function->arena, &mach_block(sel->function, sel->block)->insts,
+                      insts->count + insts->count / 4);
+    sel->scalar_load_may_be_pending = sel->has_scalar_global_load;
+    sel_enter_block(sel);
+    for (uint32_t at = 0; at + 1 < insts->count; at++) {
+        IrValue value = insts->items[at];
+        const IrInst *inst = sel_inst(sel, value);
+        if (inst->op == IR_PHI)
+            continue;
+        sel->loc = inst->loc;
+        sel->uniform = sel_is_uniform(sel, value);
+        sel->values[value] = select_inst(sel, value, inst);
+        if (sel->uniform)
+            sel_add_twins(sel, sel->values[value]);
+    }
+    sel_leave_block(sel);
+}
+
+static uint64_t *find_sign_extended(const IrFunction *ir, Arena *arena)
+{
+    uint64_t *set = bitset_create(arena, ir->insts.count);
+    ARRAY_FOREACH (const IrInst, inst, &ir->insts)
+        if (inst->op == IR_SEXT)
+            bitset_add(set, inst->args[0]);
+    return set;
+}
+
+void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
+                AmdKernel *kernel)
+{
+    Arena *scratch = arena_create(function->arena->job);
+    Selector sel = {.scratch = scratch,
+                    .chip = chip,
+                    .kernel = kernel,
+                    .function = function,
+                    .ir = ir,
+                    .structure = structure_describe(ir, scratch),
+                    .use_counts = ir_count_uses(ir, scratch),
+                    .sign_extended = find_sign_extended(ir, scratch),
+                    .values = ARENA_ZEROED(scratch, Wide, ir->insts.count),
+                    .saved_exec = ARENA_ZEROED(scratch, Word, ir->blocks.count)};
+    sel.divergence = divergence_analyse(ir, sel.structure, chip->wave_size, scratch);
+    sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
+    function->loc = ir->loc;
+    sel_plan_inputs(&sel);
+    IR_FOREACH_BLOCK (block, ir)
+        select_block(&sel, block);
+    sel_finish_prologue(&sel);
+    arena_destroy(scratch);
+}

@@ -1,0 +1,219 @@
+/* Comparisons, logic on lane masks, and choosing by a boolean.
+ *
+ * A uniform float comparison runs on the vector unit, and gives the active lanes or 0. Its value
+ * has that raw mask as its `high` word, which is all that most readers need. */
+#include "amd/codegen/selector.h"
+
+#define ALL_LANES UINT32_MAX
+
+typedef struct CompareForms {
+    uint16_t scalar;
+    uint16_t vector[2][3]; /* as it is and inverted; for 16, 32 and 64 bits */
+} CompareForms;
+
+#define INTEGER_FORMS(name, sign)                                               \
+    {                                                                           \
+        AMD_NO_OP, AMD_V_CMP_##name##_##sign##32, AMD_V_CMP_##name##_##sign##64 \
+    }
+#define FLOAT_FORMS(name)                                                      \
+    {                                                                          \
+        AMD_V_CMP_##name##_F16, AMD_V_CMP_##name##_F32, AMD_V_CMP_##name##_F64 \
+    }
+
+static const CompareForms compare_forms[IR_OP_COUNT] = {
+    [IR_EQ] = {AMD_S_CMP_EQ_U32, {INTEGER_FORMS(EQ, U), INTEGER_FORMS(NE, U)}},
+    [IR_NE] = {AMD_S_CMP_LG_U32, {INTEGER_FORMS(NE, U), INTEGER_FORMS(EQ, U)}},
+    [IR_ULT] = {AMD_S_CMP_LT_U32, {INTEGER_FORMS(LT, U), INTEGER_FORMS(GE, U)}},
+    [IR_ULE] = {AMD_S_CMP_LE_U32, {INTEGER_FORMS(LE, U), INTEGER_FORMS(GT, U)}},
+    [IR_SLT] = {AMD_S_CMP_LT_I32, {INTEGER_FORMS(LT, I), INTEGER_FORMS(GE, I)}},
+    [IR_SLE] = {AMD_S_CMP_LE_I32, {INTEGER_FORMS(LE, I), INTEGER_FORMS(GT, I)}},
+    [IR_FEQ] = {AMD_NO_OP, {FLOAT_FORMS(EQ), FLOAT_FORMS(NEQ)}},
+    [IR_FNE] = {AMD_NO_OP, {FLOAT_FORMS(NEQ), FLOAT_FORMS(EQ)}},
+    [IR_FLT] = {AMD_NO_OP, {FLOAT_FORMS(LT), FLOAT_FORMS(NLT)}},
+    [IR_FLE] = {AMD_NO_OP, {FLOAT_FORMS(LE), FLOAT_FORMS(NLE)}},
+};
+
+Word sel_combine_masks(Selector *sel, IrOp op, Word a, Word b, bool invert_b)
+{
+    if (!invert_b)
+        return sel_binary(sel, op, a, b);
+    if (b.kind == MACH_CONSTANT || word_is(a, 0) || word_is(a, ALL_LANES))
+        return sel_binary(sel, op, a, sel_not(sel, b));
+    AmdOp inverting = op == IR_AND  ? AMD_S_AND_NOT1_B32
+                      : op == IR_OR ? AMD_S_OR_NOT1_B32
+                                    : AMD_S_XNOR_B32;
+    return sel_op2(sel, inverting, a, b);
+}
+
+static Word compare_vector(Selector *sel, const IrInst *inst, bool inverted)
+{
+    IrType type = ir_type_of(sel->ir, inst->args[0]);
+    AmdOp op = type >= IR_B16 ? compare_forms[inst->op].vector[inverted][type - IR_B16] : AMD_NO_OP;
+    if (!op)
+        sel_refuse(sel, inst);
+    Source sources[2];
+    for (unsigned i = 0; i < 2; i++)
+        sources[i] = ir_op_is(inst->op, IR_FLOAT) ? sel_float_source(sel, inst->args[i])
+                                                  : plain(sel_value(sel, inst->args[i]));
+    return sel_alu(sel, op, sources, NULL).low;
+}
+
+static bool has_scalar_form(const Selector *sel, IrValue value)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    if (!compare_forms[inst->op].scalar || !sel_is_uniform(sel, value))
+        return false;
+    IrType type = ir_type_of(sel->ir, inst->args[0]);
+    return type == IR_B32 || (type == IR_B64 && inst->op != IR_SLT && inst->op != IR_SLE);
+}
+
+static void compare_scalar(Selector *sel, const IrInst *inst, bool *inverted)
+{
+    Wide a = sel_scalar_wide(sel, sel_value(sel, inst->args[0]));
+    Wide b = sel_scalar_wide(sel, sel_value(sel, inst->args[1]));
+    if (a.high.kind == MACH_ABSENT) {
+        sel_op2(sel, compare_forms[inst->op].scalar, a.low, b.low);
+    } else if (inst->op == IR_EQ || inst->op == IR_NE) {
+        sel_wide_op2(sel, inst->op == IR_EQ ? AMD_S_CMP_EQ_U64 : AMD_S_CMP_LG_U64, a, b);
+    } else {
+        /* The borrow of a subtraction says "less". */
+        if (inst->op == IR_ULE) {
+            SWAP(Wide, a, b);
+            *inverted = !*inverted;
+        }
+        sel_op2(sel, AMD_S_SUB_U32, a.low, b.low);
+        sel_op2(sel, AMD_S_SUBB_U32, a.high, b.high);
+    }
+}
+
+static IrValue strip_not(const Selector *sel, IrValue condition, bool *inverted)
+{
+    for (; sel_inst(sel, condition)->op == IR_NOT; *inverted = !*inverted)
+        condition = sel_inst(sel, condition)->args[0];
+    return condition;
+}
+
+Word sel_mask(Selector *sel, IrValue condition, bool *inverted)
+{
+    Wide value = sel_value(sel, strip_not(sel, condition, inverted));
+    return value.high.kind == MACH_ABSENT ? value.low : value.high;
+}
+
+void sel_set_scc(Selector *sel, IrValue condition, bool *inverted)
+{
+    condition = strip_not(sel, condition, inverted);
+    const IrInst *inst = sel_inst(sel, condition);
+    if (inst->block == sel->ir_block && has_scalar_form(sel, condition))
+        compare_scalar(sel, inst, inverted);
+    else
+        sel_op2(sel, AMD_S_CMP_LG_U32, sel_mask(sel, condition, inverted), mach_constant(0));
+}
+
+static Word mask_from_scc(Selector *sel, bool inverted)
+{
+    return sel_op2(sel, AMD_S_CSELECT_B32, mach_constant(inverted ? 0 : ALL_LANES),
+                   mach_constant(inverted ? ALL_LANES : 0));
+}
+
+static Wide compare(Selector *sel, IrValue value, bool inverted)
+{
+    if (has_scalar_form(sel, value)) {
+        compare_scalar(sel, sel_inst(sel, value), &inverted);
+        return narrow(mask_from_scc(sel, inverted));
+    }
+    Word mask = compare_vector(sel, sel_inst(sel, value), inverted);
+    if (!sel->uniform)
+        return narrow(mask);
+    sel_op2(sel, AMD_S_CMP_LG_U32, mask, mach_constant(0));
+    return (Wide){mask_from_scc(sel, false), mask};
+}
+
+static Word logic(Selector *sel, IrOp op, IrValue a, IrValue b, bool invert_b)
+{
+    if (sel_inst(sel, a)->op == IR_NOT && !invert_b)
+        SWAP(IrValue, a, b);
+    Word left = sel_value(sel, a).low;
+    b = strip_not(sel, b, &invert_b);
+    return sel_combine_masks(sel, op, left, sel_value(sel, b).low, invert_b);
+}
+
+static Word select_mask(Selector *sel, const IrInst *inst)
+{
+    const IrValue *args = inst->args;
+    if (sel_is_uniform(sel, args[0]))
+        return sel_choose(sel, args[0], plain(narrow(sel_value(sel, args[1]).low)),
+                          plain(narrow(sel_value(sel, args[2]).low)))
+            .low;
+    Word taken = logic(sel, IR_AND, args[1], args[0], false);
+    return sel_binary(sel, IR_OR, taken, logic(sel, IR_AND, args[2], args[0], true));
+}
+
+Wide sel_boolean(Selector *sel, IrValue value)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    const IrInst *first = sel_inst(sel, inst->args[0]);
+    switch (inst->op) {
+    case IR_SELECT:
+        return narrow(select_mask(sel, inst));
+    case IR_NOT:
+        if (ir_op_is(first->op, IR_COMPARISON) && ir_type_of(sel->ir, first->args[0]) != IR_B1 &&
+            sel_absorbable(sel, inst->args[0], (IrOp)first->op))
+            return compare(sel, inst->args[0], true);
+        return narrow(sel_not(sel, sel_value(sel, inst->args[0]).low));
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+        return narrow(logic(sel, (IrOp)inst->op, inst->args[0], inst->args[1], false));
+    default:
+        if (first->type == IR_B1 && (inst->op == IR_EQ || inst->op == IR_NE))
+            return narrow(logic(sel, IR_XOR, inst->args[0], inst->args[1], inst->op == IR_EQ));
+        return compare(sel, value, false);
+    }
+}
+
+static Word choose_word(Selector *sel, Word mask, Source if_true, Source if_false)
+{
+    bool modified = if_true.neg || if_true.abs || if_false.neg || if_false.abs;
+    if (!modified && mach_same(if_true.value.low, if_false.value.low))
+        return if_true.value.low;
+    if (mask.kind == MACH_ABSENT)
+        return sel_op2(sel, AMD_S_CSELECT_B32, if_true.value.low, if_false.value.low);
+    Source sources[] = {if_false, if_true, plain(narrow(mask))};
+    return sel_alu(sel, AMD_V_CNDMASK_B32, sources, NULL).low;
+}
+
+Wide sel_choose_by_mask(Selector *sel, Word mask, Source if_true, Source if_false)
+{
+    Wide result = narrow(choose_word(sel, mask, if_true, if_false));
+    if (if_true.value.high.kind != MACH_ABSENT)
+        result.high = choose_word(sel, mask, plain(narrow(if_true.value.high)),
+                                  plain(narrow(if_false.value.high)));
+    return result;
+}
+
+static bool needs_vector_unit(const Selector *sel, Source source)
+{
+    return source.neg || source.abs || sel_has_vgpr(sel, source.value);
+}
+
+Wide sel_choose(Selector *sel, IrValue condition, Source if_true, Source if_false)
+{
+    bool inverted = false;
+    Word mask = {0};
+    if (sel_is_uniform(sel, condition) && !needs_vector_unit(sel, if_true) &&
+        !needs_vector_unit(sel, if_false))
+        sel_set_scc(sel, condition, &inverted);
+    else
+        mask = sel_mask(sel, condition, &inverted);
+    return inverted ? sel_choose_by_mask(sel, mask, if_false, if_true)
+                    : sel_choose_by_mask(sel, mask, if_true, if_false);
+}
+
+Wide sel_select(Selector *sel, const IrInst *inst)
+{
+    Source choices[2];
+    for (unsigned i = 0; i < 2; i++)
+        choices[i] = inst->type == IR_B32 ? sel_float_source(sel, inst->args[1 + i])
+                                          : plain(sel_value(sel, inst->args[1 + i]));
+    return sel_choose(sel, inst->args[0], choices[0], choices[1]);
+}

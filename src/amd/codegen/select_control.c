@@ -1,0 +1,310 @@
+/* Branches and phis. A uniform branch tests SCC. A divergent one narrows EXEC:
+ *
+ *     if       saved = exec; exec &= condition       loop     saved = exec
+ *     flip     exec = saved & ~exec                  latch    exec &= condition
+ *     restore  exec = saved                          restore  exec = saved
+ *
+ * A per-lane boolean sits in an SGPR, which a copy overwrites whatever the mask. So where lanes
+ * bring theirs at different times, each arrival merges its own lanes' bits into one running mask.
+ */
+#include "amd/codegen/selector.h"
+
+#define EXEC mach_special(AMD_EXEC)
+
+static bool diverges(const Selector *sel, IrBlockId block)
+{
+    return block && branch_is_divergent(sel->ir, &sel->divergence, block);
+}
+
+static void keep_last(const Selector *sel)
+{
+    sel_last(sel)->flags |= MACH_KEEP | MACH_PINNED;
+}
+
+static void write_exec(Selector *sel, AmdOp op, Word a, Word b)
+{
+    sel_op2(sel, op, a, b);
+    sel_last(sel)->operands[0] = EXEC;
+    keep_last(sel);
+}
+
+static Word *half(Wide *wide, unsigned index)
+{
+    return index ? &wide->high : &wide->low;
+}
+
+static unsigned word_count(const IrInst *inst)
+{
+    return inst->type == IR_B64 ? 2 : 1;
+}
+
+static Word phi_input(Selector *sel, const IrInst *phi, unsigned pred, unsigned index)
+{
+    if (sel_inst(sel, phi->args[pred])->op == IR_UNDEF)
+        return mach_undef();
+    Wide value = sel_value(sel, phi->args[pred]);
+    return *half(&value, index);
+}
+
+static Word add_phi(Selector *sel, MachBlockId block, AmdClass class_id, Word first, Word second)
+{
+    if (class_id == AMD_CLASS_SGPR) {
+        first = sel_scalar(sel, first);
+        second = sel_scalar(sel, second);
+    }
+    Word def = mach_new_value(sel->function, class_id);
+    /* In a divergent join, a uniform phi starts on the logical edges, until it is isolated. */
+    bool logical = class_id == AMD_CLASS_VGPR || mach_reconverges(mach_block(sel->function, block));
+    mach_add_phi(sel->function, block, logical ? MACH_LOGICAL : MACH_PHYSICAL, def, first, second);
+    return def;
+}
+
+static Word join_words(Selector *sel, MachBlockId block, AmdClass class_id, Word first, Word second)
+{
+    if (second.kind == MACH_UNDEF && first.kind != MACH_VALUE)
+        return first.kind == MACH_UNDEF ? mach_constant(0) : first;
+    if (mach_same(first, second) || (first.kind == MACH_UNDEF && second.kind == MACH_CONSTANT))
+        return second;
+    return add_phi(sel, block, class_id, first, second);
+}
+
+static bool is_running_mask(const Selector *sel, IrValue phi)
+{
+    return sel_inst(sel, phi)->type == IR_B1 && !sel_is_uniform(sel, phi);
+}
+
+static bool is_known_before(const Selector *sel, IrValue value, IrBlockId last_block)
+{
+    return sel_inst(sel, value)->block <= last_block;
+}
+
+static void begin_running_masks(Selector *sel, Word condition, bool inverted)
+{
+    IR_FOREACH_PHI (phi, sel->ir, sel->structure[sel->ir_block].join) {
+        if (!is_running_mask(sel, phi))
+            continue;
+        Word mask = mach_constant(0);
+        for (unsigned arm = 0; arm < 2; arm++) {
+            IrValue input = sel_inst(sel, phi)->args[arm];
+            if (is_known_before(sel, input, sel->ir_block))
+                mask = sel_binary(sel, IR_OR, mask,
+                                  sel_combine_masks(sel, IR_AND, sel_value(sel, input).low,
+                                                    condition, inverted != arm));
+        }
+        sel->values[phi] = narrow(mask);
+    }
+}
+
+static void merge_running_masks(Selector *sel, IrBlockId join, unsigned arm)
+{
+    MachBlockId meeting = mach_block(sel->function, sel->block)->succs[MACH_PHYSICAL].items[0];
+    IR_FOREACH_PHI (phi, sel->ir, join) {
+        IrValue input = sel_inst(sel, phi)->args[arm];
+        if (!is_running_mask(sel, phi) ||
+            is_known_before(sel, input, sel->structure[join].decided_by))
+            continue;
+        Word before = sel->values[phi].low;
+        Word here = sel_op2(sel, AMD_S_AND_B32, sel_value(sel, input).low, EXEC);
+        sel->values[phi] = narrow(
+            add_phi(sel, meeting, AMD_CLASS_SGPR, sel_binary(sel, IR_OR, before, here), before));
+    }
+}
+
+static bool has_empty_second_arm(const Selector *sel, IrBlockId branch)
+{
+    const StructureBlock *shape = &sel->structure[branch];
+    return shape->second_arm + 1 == shape->join &&
+           ir_block(sel->ir, shape->second_arm)->insts.count == 1;
+}
+
+/* Fills the VGPRs that an empty second arm would, so that the arm needs no code and no flip. The
+ * phi's value holds them until the join. */
+static void preload_second_inputs(Selector *sel)
+{
+    IR_FOREACH_PHI (phi, sel->ir, sel->structure[sel->ir_block].join) {
+        const IrInst *inst = sel_inst(sel, phi);
+        if (inst->type == IR_B1 || sel_is_uniform(sel, phi))
+            continue;
+        for (unsigned index = 0; index < word_count(inst); index++) {
+            Word input = phi_input(sel, inst, 1, index);
+            if (input.kind != MACH_UNDEF && !sel_is_vgpr(sel, input))
+                *half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
+        }
+    }
+}
+
+static void select_join_phi(Selector *sel, IrValue phi, bool reconverges)
+{
+    const IrInst *inst = sel_inst(sel, phi);
+    if (reconverges && is_running_mask(sel, phi))
+        return;
+    for (unsigned index = 0; index < word_count(inst); index++) {
+        Word first = phi_input(sel, inst, 0, index), second = phi_input(sel, inst, 1, index);
+        Word *result = half(&sel->values[phi], index);
+        if (result->kind != MACH_ABSENT && first.kind != MACH_UNDEF && !mach_same(first, second))
+            second = *result;
+        /* After a divergent if, a VGPR would hold a uniform value only in the lanes of one arm. */
+        bool scalar = sel_is_uniform(sel, phi) &&
+                      (reconverges || (!sel_is_vgpr(sel, first) && !sel_is_vgpr(sel, second)));
+        AmdClass class_id = scalar || inst->type == IR_B1 ? AMD_CLASS_SGPR : AMD_CLASS_VGPR;
+        *result = join_words(sel, sel->block, class_id, first, second);
+    }
+}
+
+static void select_header_phi(Selector *sel, IrValue phi)
+{
+    const IrInst *inst = sel_inst(sel, phi);
+    bool is_float = ir_op_is(sel_inst(sel, inst->args[1])->op, IR_FLOAT);
+    bool scalar = inst->type == IR_B1 || (sel_is_uniform(sel, phi) && !is_float);
+    for (unsigned index = 0; index < word_count(inst); index++)
+        *half(&sel->values[phi], index) =
+            add_phi(sel, sel->block, scalar ? AMD_CLASS_SGPR : AMD_CLASS_VGPR,
+                    phi_input(sel, inst, 0, index), mach_undef());
+}
+
+static void close_header_phis(Selector *sel, IrBlockId header)
+{
+    MachInst *next = mach_block(sel->function, sel->block_of[header])->phis.items;
+    IR_FOREACH_PHI (phi, sel->ir, header) {
+        for (unsigned index = 0; index < word_count(sel_inst(sel, phi)); index++, next++) {
+            Word input = phi_input(sel, sel_inst(sel, phi), 1, index);
+            mach_uses(next)[1] = next->op == MACH_PHYSICAL_PHI ? sel_scalar(sel, input) : input;
+        }
+    }
+}
+
+/* Keeps, for the lanes that leave now, the values that are the wave's and will change. */
+static void capture_exit_values(Selector *sel)
+{
+    IrBlockId header = sel->structure[sel->ir_block].header;
+    IR_FOREACH_PHI (phi, sel->ir, sel->ir_block + 2) {
+        const IrInst *inst = sel_inst(sel, phi);
+        if (sel_is_uniform(sel, phi) || is_known_before(sel, inst->args[0], header - 1))
+            continue;
+        Wide value = sel_value(sel, inst->args[0]);
+        if (inst->type == IR_B1) {
+            MachBlock *top = mach_block(sel->function, sel->block_of[header]);
+            Word before =
+                add_phi(sel, sel->block_of[header], AMD_CLASS_SGPR, mach_constant(0), mach_undef());
+            Word others = sel_op2(sel, AMD_S_AND_NOT1_B32, before, EXEC);
+            value = narrow(
+                sel_binary(sel, IR_OR, others, sel_op2(sel, AMD_S_AND_B32, value.low, EXEC)));
+            mach_uses(&ARRAY_LAST(&top->phis))[1] = value.low;
+        } else {
+            for (unsigned index = 0; index < word_count(inst); index++)
+                if (half(&value, index)->kind == MACH_VALUE)
+                    *half(&value, index) = sel_in_vgpr(sel, *half(&value, index));
+        }
+        sel->values[phi] = value;
+    }
+}
+
+/* A copy gives the value a new life outside the loop, so that spilling that doesn't touch the loop.
+ */
+static void select_exit_phi(Selector *sel, IrValue phi)
+{
+    const IrInst *inst = sel_inst(sel, phi);
+    Wide value = sel->values[phi];
+    if (value.low.kind == MACH_ABSENT)
+        value = sel_value(sel, inst->args[0]);
+    for (unsigned index = 0; index < word_count(inst); index++) {
+        Word word = *half(&value, index);
+        if (word.kind == MACH_VALUE)
+            word = sel_copy(sel, (AmdClass)mach_class_of(sel->function, word.value), word);
+        *half(&sel->values[phi], index) = word;
+    }
+}
+
+void sel_enter_block(Selector *sel)
+{
+    const U32Array *preds = &ir_block(sel->ir, sel->ir_block)->preds;
+    bool reconverges = mach_reconverges(mach_block(sel->function, sel->block));
+    IR_FOREACH_PHI (phi, sel->ir, sel->ir_block) {
+        sel->loc = sel_inst(sel, phi)->loc;
+        if (preds->count == 1)
+            select_exit_phi(sel, phi);
+        else if (preds->items[1] > sel->ir_block)
+            select_header_phi(sel, phi);
+        else
+            select_join_phi(sel, phi, reconverges);
+        if (sel_is_uniform(sel, phi))
+            sel_add_twins(sel, sel->values[phi]);
+    }
+}
+
+static void restore_exec_before(Selector *sel, IrBlockId block, Word saved)
+{
+    sel->block = mach_mask_block_before(sel->block_of[block]);
+    write_exec(sel, AMD_S_MOV_B32, saved, (Word){0});
+}
+
+static void branch_divergent_if(Selector *sel, Word condition, bool inverted)
+{
+    const StructureBlock *shape = &sel->structure[sel->ir_block];
+    begin_running_masks(sel, condition, inverted);
+    if (has_empty_second_arm(sel, sel->ir_block))
+        preload_second_inputs(sel);
+    Word saved =
+        sel_op1(sel, inverted ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32, condition);
+    keep_last(sel);
+    sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+
+    sel->block = mach_mask_block_before(sel->block_of[shape->second_arm]);
+    write_exec(sel, AMD_S_AND_NOT1_B32, saved, EXEC);
+    sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+    restore_exec_before(sel, shape->join, saved);
+}
+
+static void branch_divergent_latch(Selector *sel, Word condition, bool inverted)
+{
+    capture_exit_values(sel);
+    write_exec(sel, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, EXEC, condition);
+    sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+    restore_exec_before(sel, sel->ir_block + 2, sel->saved_exec[sel->ir_block]);
+}
+
+static void select_branch(Selector *sel, IrValue condition)
+{
+    /* From here on the condition says whether to go on to the next block. */
+    bool inverted = ir_block(sel->ir, sel->ir_block)->succs[0] != sel->ir_block + 1;
+    if (sel_is_uniform(sel, condition)) {
+        sel_set_scc(sel, condition, &inverted);
+        MachInst *branch =
+            sel_append(sel, inverted ? AMD_S_CBRANCH_SCC1 : AMD_S_CBRANCH_SCC0, 0, 1);
+        branch->operands[0] = sel_read_scc(sel);
+        keep_last(sel);
+        return;
+    }
+    Word mask = sel_mask(sel, condition, &inverted);
+    if (sel->structure[sel->ir_block].role == STRUCTURE_IF)
+        branch_divergent_if(sel, mask, inverted);
+    else
+        branch_divergent_latch(sel, mask, inverted);
+}
+
+static void select_jump(Selector *sel, IrBlockId target)
+{
+    const U32Array *preds = &ir_block(sel->ir, target)->preds;
+    IrBlockId decider = sel->structure[target].decided_by;
+    if (target < sel->ir_block)
+        close_header_phis(sel, target);
+    else if (preds->count < 2 || !diverges(sel, decider))
+        return;
+    else if (decider >= target)
+        sel->saved_exec[decider] = sel_op1(sel, AMD_S_MOV_B32, EXEC);
+    else
+        merge_running_masks(sel, target, preds->items[1] == sel->ir_block);
+}
+
+void sel_leave_block(Selector *sel)
+{
+    const IrInst *last = ir_terminator(sel->ir, sel->ir_block);
+    sel->loc = last->loc;
+    sel->uniform = false;
+    if (last->op == IR_BRANCH)
+        select_branch(sel, last->args[0]);
+    else if (last->op == IR_JUMP)
+        select_jump(sel, ir_block(sel->ir, sel->ir_block)->succs[0]);
+    else
+        sel_pinned(sel, AMD_S_ENDPGM, 0);
+}

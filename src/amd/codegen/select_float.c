@@ -1,0 +1,130 @@
+/* Floating point. There is no scalar float unit, so all of it but changes of sign is vector code.
+ */
+#include "amd/codegen/selector.h"
+
+#define ONE_OVER_TWO_PI 0x3e22f983
+
+#define ALL_SIZES(name)                                            \
+    {                                                              \
+        AMD_V_##name##_F16, AMD_V_##name##_F32, AMD_V_##name##_F64 \
+    }
+#define NOT_HALF(name)                                    \
+    {                                                     \
+        AMD_NO_OP, AMD_V_##name##_F32, AMD_V_##name##_F64 \
+    }
+#define ONLY_SINGLE(name)                        \
+    {                                            \
+        AMD_NO_OP, AMD_V_##name##_F32, AMD_NO_OP \
+    }
+
+/* By the size of the first argument: 16, 32 or 64 bits. */
+static const uint16_t forms[IR_OP_COUNT][3] = {
+    [IR_FADD] = ALL_SIZES(ADD),
+    [IR_FSUB] = {AMD_V_SUB_F16, AMD_V_SUB_F32, AMD_V_ADD_F64},
+    [IR_FMUL] = ALL_SIZES(MUL),
+    [IR_FMA] = ALL_SIZES(FMA),
+    [IR_FMAD] = ALL_SIZES(FMA),
+    [IR_FMIN] = ALL_SIZES(MIN),
+    [IR_FMAX] = ALL_SIZES(MAX),
+    [IR_FFLOOR] = ALL_SIZES(FLOOR),
+    [IR_FCEIL] = ALL_SIZES(CEIL),
+    [IR_FTRUNC] = ALL_SIZES(TRUNC),
+    [IR_FRINT] = ALL_SIZES(RNDNE),
+    [IR_FLDEXP] = NOT_HALF(LDEXP),
+    [IR_FMANTISSA] = NOT_HALF(FREXP_MANT),
+    [IR_FEXPONENT] = NOT_HALF(FREXP_EXP_I32),
+    [IR_F2S] = NOT_HALF(CVT_I32),
+    [IR_F2U] = NOT_HALF(CVT_U32),
+    [IR_NATIVE_RCP] = ONLY_SINGLE(RCP),
+    [IR_NATIVE_RSQRT] = ONLY_SINGLE(RSQ),
+    [IR_NATIVE_SQRT] = ONLY_SINGLE(SQRT),
+    [IR_NATIVE_EXP2] = ONLY_SINGLE(EXP),
+    [IR_NATIVE_LOG2] = ONLY_SINGLE(LOG),
+    [IR_NATIVE_SIN] = ONLY_SINGLE(SIN),
+    [IR_NATIVE_COS] = ONLY_SINGLE(COS),
+};
+
+Source sel_float_source(Selector *sel, IrValue value)
+{
+    Source source = {0};
+    for (;; value = sel_inst(sel, value)->args[0]) {
+        IrOp op = (IrOp)sel_inst(sel, value)->op;
+        if (op != IR_FNEG && op != IR_FABS)
+            break;
+        source.neg ^= op == IR_FNEG && !source.abs;
+        source.abs |= op == IR_FABS;
+    }
+    source.value = sel_value(sel, value);
+    return source;
+}
+
+static Wide change_sign(Selector *sel, const IrInst *inst)
+{
+    Wide value = sel_value(sel, inst->args[0]);
+    Word *top = inst->type == IR_B64 ? &value.high : &value.low;
+    uint32_t sign = inst->type == IR_B16 ? 0x8000 : 0x80000000;
+    *top = inst->op == IR_FNEG ? sel_binary(sel, IR_XOR, *top, mach_constant(sign))
+                               : sel_binary(sel, IR_AND, *top, mach_constant(sign - 1));
+    return value;
+}
+
+static AmdOp choose_op(const Selector *sel, const IrInst *inst)
+{
+    IrType from = ir_type_of(sel->ir, inst->args[0]), to = (IrType)inst->type;
+    switch (inst->op) {
+    case IR_FCONVERT:
+        if (from == IR_B32)
+            return to == IR_B16 ? AMD_V_CVT_F16_F32 : AMD_V_CVT_F64_F32;
+        return to != IR_B32 ? AMD_NO_OP : from == IR_B16 ? AMD_V_CVT_F32_F16 : AMD_V_CVT_F32_F64;
+    case IR_S2F:
+    case IR_U2F:
+        if (from != IR_B32 || to < IR_B32)
+            return AMD_NO_OP;
+        if (inst->op == IR_S2F)
+            return to == IR_B32 ? AMD_V_CVT_F32_I32 : AMD_V_CVT_F64_I32;
+        return to == IR_B32 ? AMD_V_CVT_F32_U32 : AMD_V_CVT_F64_U32;
+    default:
+        if (from < IR_B16 || (ir_op_is(inst->op, IR_CONVERSION) && to != IR_B32))
+            return AMD_NO_OP;
+        return forms[inst->op][from - IR_B16];
+    }
+}
+
+/* Only the addend's register can become the result's in the short form, v_fmac. */
+static void prefer_addend(const Selector *sel)
+{
+    MachInst *fma = sel_last(sel);
+    mach_uses(fma)[fma->use_count - 1].constraints |= MACH_REUSE;
+}
+
+Wide sel_float(Selector *sel, const IrInst *inst)
+{
+    IrType type = (IrType)inst->type;
+    if (inst->op == IR_FNEG || inst->op == IR_FABS)
+        return change_sign(sel, inst);
+    if (inst->op == IR_FSQRT && type >= IR_B32)
+        return sel_exact_square_root(sel, type, sel_float_source(sel, inst->args[0]));
+    if (inst->op == IR_FDIV && type >= IR_B32) {
+        Source numerator = sel_float_source(sel, inst->args[0]);
+        return sel_exact_divide(sel, type, numerator, sel_float_source(sel, inst->args[1]));
+    }
+
+    AmdOp op = choose_op(sel, inst);
+    if (!op)
+        sel_refuse(sel, inst);
+    Source sources[3] = {0};
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        sources[i] = amd_ops[op].src[i].is_float ? sel_float_source(sel, inst->args[i])
+                                                 : plain(sel_value(sel, inst->args[i]));
+    if (inst->op == IR_FSUB && type == IR_B64)
+        sources[1].neg = !sources[1].neg;
+    if (inst->op == IR_NATIVE_SIN || inst->op == IR_NATIVE_COS) {
+        sources[1] =
+            plain(narrow(mach_constant(ONE_OVER_TWO_PI))); /* the hardware counts in turns */
+        sources[0] = plain(sel_alu(sel, AMD_V_MUL_F32, sources, NULL));
+    }
+    Wide result = sel_alu(sel, op, sources, NULL);
+    if (op == AMD_V_FMA_F32)
+        prefer_addend(sel);
+    return result;
+}

@@ -1,0 +1,234 @@
+/* Instructions that do the work of several integer operations.
+ *
+ * An inner operation is absorbed only if this is its one reader, and if it ran on the vector unit;
+ * scalar work is better left where it is. */
+#include "amd/codegen/selector.h"
+
+#define NONE ((Word){0})
+
+typedef struct Fusion {
+    uint8_t outer, inner;
+    uint16_t op; /* takes the inner operands, then the other outer one */
+} Fusion;
+
+static const Fusion bitwise_fusions[] = {
+    {IR_XOR, IR_XOR, AMD_V_XOR3_B32},
+    {IR_OR, IR_OR, AMD_V_OR3_B32},
+    {IR_OR, IR_AND, AMD_V_AND_OR_B32},
+};
+
+static const Fusion word_fusions[] = {
+    {IR_ADD, IR_ADD, AMD_V_ADD3_U32},     {IR_ADD, IR_SHL, AMD_V_LSHL_ADD_U32},
+    {IR_ADD, IR_XOR, AMD_V_XAD_U32},      {IR_SHL, IR_ADD, AMD_V_ADD_LSHL_U32},
+    {IR_OR, IR_SHL, AMD_V_LSHL_OR_B32},   {IR_UMIN, IR_UMIN, AMD_V_MIN3_U32},
+    {IR_UMAX, IR_UMAX, AMD_V_MAX3_U32},   {IR_SMIN, IR_SMIN, AMD_V_MIN3_I32},
+    {IR_SMAX, IR_SMAX, AMD_V_MAX3_I32},   {IR_UMIN, IR_UMAX, AMD_V_MAXMIN_U32},
+    {IR_UMAX, IR_UMIN, AMD_V_MINMAX_U32}, {IR_SMIN, IR_SMAX, AMD_V_MAXMIN_I32},
+    {IR_SMAX, IR_SMIN, AMD_V_MINMAX_I32},
+};
+
+/* One half of the values being matched. */
+typedef struct Match {
+    Selector *sel;
+    bool high;
+} Match;
+
+static Word word_of(Match match, IrValue value)
+{
+    Wide wide = sel_operand(match.sel, value);
+    return match.high ? wide.high : wide.low;
+}
+
+static const IrInst *vector_inner(Match match, IrValue value, IrOp op)
+{
+    const IrInst *inner = sel_absorbable(match.sel, value, op);
+    if (!inner)
+        return NULL;
+    /* If it came to nothing in this half, there is nothing to absorb. */
+    Word result = word_of(match, value);
+    IR_FOREACH_ARG (arg, inner)
+        if (mach_same(result, word_of(match, *arg)))
+            return NULL;
+    return sel_is_vgpr(match.sel, result) ? inner : NULL;
+}
+
+static Word emit(Match match, AmdOp op, IrValue a, IrValue b, IrValue c)
+{
+    Word first = word_of(match, a), second = word_of(match, b);
+    return sel_op3(match.sel, op, first, second, word_of(match, c));
+}
+
+static Word fuse_from_table(Match match, const IrInst *inst, const Fusion *table, size_t count)
+{
+    IrOp outer = inst->op == IR_PTRADD ? IR_ADD : (IrOp)inst->op;
+    for (const Fusion *fusion = table; fusion < table + count; fusion++) {
+        if (fusion->outer != outer)
+            continue;
+        for (unsigned side = 0; side <= ir_op_is(outer, IR_COMMUTATIVE); side++) {
+            const IrInst *inner = vector_inner(match, inst->args[side], (IrOp)fusion->inner);
+            if (inner && !word_is(word_of(match, inst->args[!side]), 0))
+                return emit(match, fusion->op, inner->args[0], inner->args[1], inst->args[!side]);
+        }
+    }
+    return NONE;
+}
+
+/* The argument of a two-argument instruction that isn't `one`; 0 if neither is. */
+static IrValue other_arg(const IrInst *inst, IrValue one)
+{
+    return inst->args[0] == one ? inst->args[1] : inst->args[1] == one ? inst->args[0] : 0;
+}
+
+/* a ^ ((a ^ b) & mask) */
+static Word fuse_xor_select(Match match, IrValue a, IrValue masked)
+{
+    const IrInst *masking = vector_inner(match, masked, IR_AND);
+    for (unsigned side = 0; masking && side < 2; side++) {
+        const IrInst *difference = sel_inst(match.sel, masking->args[side]);
+        IrValue b = difference->op == IR_XOR ? other_arg(difference, a) : 0;
+        if (b)
+            return emit(match, AMD_V_BFI_B32, masking->args[!side], b, a);
+    }
+    return NONE;
+}
+
+static bool is_complement(const Selector *sel, IrValue value, IrValue of)
+{
+    const IrInst *inst = sel_inst(sel, value), *other = sel_inst(sel, of);
+    if (inst->op == IR_CONST && other->op == IR_CONST)
+        return (inst->bits ^ other->bits) == low_mask(ir_type_bits((IrType)inst->type));
+    return inst->op == IR_NOT && inst->args[0] == of;
+}
+
+/* (b & mask) | (a & ~mask), or the same with xor */
+static Word fuse_or_select(Match match, IrValue set, IrValue clear)
+{
+    const IrInst *with = sel_absorbable(match.sel, set, IR_AND);
+    const IrInst *without = sel_absorbable(match.sel, clear, IR_AND);
+    for (unsigned i = 0; with && without && i < 4; i++)
+        if (is_complement(match.sel, without->args[i / 2], with->args[i % 2]))
+            return emit(match, AMD_V_BFI_B32, with->args[i % 2], with->args[!(i % 2)],
+                        without->args[!(i / 2)]);
+    return NONE;
+}
+
+/* a & ~b, a | ~b and a ^ ~b */
+static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
+{
+    const IrInst *inversion = sel_absorbable(match.sel, inverted, IR_NOT);
+    if (!inversion)
+        return NONE;
+    Selector *sel = match.sel;
+    Word left = word_of(match, a), right = word_of(match, inversion->args[0]);
+    if (!sel_is_vgpr(sel, right))
+        return sel_is_vgpr(sel, left) ? NONE : sel_combine_masks(sel, op, left, right, true);
+    if (op == IR_XOR)
+        return sel_op2(sel, AMD_V_XNOR_B32, left, right);
+    return op == IR_AND ? sel_op3(sel, AMD_V_BFI_B32, right, mach_constant(0), left)
+                        : sel_op3(sel, AMD_V_BFI_B32, right, left, mach_constant(UINT32_MAX));
+}
+
+Word sel_fuse_bitwise(Selector *sel, const IrInst *inst, bool high)
+{
+    Match match = {sel, high};
+    Word fused = NONE;
+    for (unsigned side = 0; side < 2 && fused.kind == MACH_ABSENT; side++) {
+        IrValue a = inst->args[side], b = inst->args[!side];
+        if (!sel->uniform && inst->op == IR_XOR)
+            fused = fuse_xor_select(match, a, b);
+        if (!sel->uniform && inst->op != IR_AND && fused.kind == MACH_ABSENT)
+            fused = fuse_or_select(match, a, b);
+        if (fused.kind == MACH_ABSENT)
+            fused = fuse_not(match, (IrOp)inst->op, a, b);
+    }
+    if (fused.kind != MACH_ABSENT || sel->uniform)
+        return fused;
+    return fuse_from_table(match, inst, bitwise_fusions, COUNT_OF(bitwise_fusions));
+}
+
+static bool constant_arg(const Selector *sel, const IrInst *inst, uint32_t *bits)
+{
+    const IrInst *arg = sel_inst(sel, inst->args[1]);
+    *bits = (uint32_t)arg->bits;
+    return arg->op == IR_CONST;
+}
+
+/* (x >> shift) & (2^bits - 1), and (x << left) >> right */
+static Word fuse_field(Selector *sel, const IrInst *inst)
+{
+    uint32_t outer_bits, shift;
+    const IrInst *inner = sel_absorbable(sel, inst->args[0], inst->op == IR_AND ? IR_LSHR : IR_SHL);
+    if (!inner || !constant_arg(sel, inst, &outer_bits))
+        return NONE;
+    Word word = sel_word(sel, inner->args[0]);
+    if (inst->op != IR_AND) {
+        if (!constant_arg(sel, inner, &shift) || shift > outer_bits || outer_bits > 31)
+            return NONE;
+        return sel_field(sel, word, outer_bits - shift, 32 - outer_bits, inst->op == IR_ASHR);
+    }
+    if (!outer_bits || !is_power_of_two(outer_bits + 1))
+        return NONE;
+    unsigned bits = log2_floor(outer_bits + 1);
+    if (constant_arg(sel, inner, &shift))
+        return sel_field(sel, word, shift % 32, bits, false);
+    if (sel->uniform)
+        return NONE;
+    return sel_op3(sel, AMD_V_BFE_U32, word, sel_word(sel, inner->args[1]), mach_constant(bits));
+}
+
+static Word fuse_multiply_add(Match match, const IrInst *inst)
+{
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *product = vector_inner(match, inst->args[side], IR_MUL);
+        AmdOp op = product ? sel_short_multiply(match.sel, product, true) : AMD_NO_OP;
+        if (op)
+            return emit(match, op, product->args[0], product->args[1], inst->args[!side]);
+    }
+    return NONE;
+}
+
+static Word fuse_scalar_scaled_add(Selector *sel, const IrInst *inst)
+{
+    static const uint16_t scaled_adds[] = {AMD_S_LSHL1_ADD_U32, AMD_S_LSHL2_ADD_U32,
+                                           AMD_S_LSHL3_ADD_U32, AMD_S_LSHL4_ADD_U32};
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *shift = sel_absorbable(sel, inst->args[side], IR_SHL);
+        uint32_t count;
+        if (!shift || !constant_arg(sel, shift, &count) || count - 1 >= COUNT_OF(scaled_adds))
+            continue;
+        Word scaled = sel_word(sel, shift->args[0]), addend = sel_word(sel, inst->args[!side]);
+        if (!word_is(addend, 0))
+            return sel_op2(sel, scaled_adds[count - 1], scaled, addend);
+    }
+    return NONE;
+}
+
+Word sel_fuse_integer(Selector *sel, const IrInst *inst)
+{
+    Match match = {sel, false};
+    Word fused = NONE;
+    switch (inst->op) {
+    case IR_AND:
+        fused = fuse_field(sel, inst);
+        return fused.kind != MACH_ABSENT ? fused : sel_fuse_bitwise(sel, inst, false);
+    case IR_LSHR:
+    case IR_ASHR:
+        return fuse_field(sel, inst);
+    case IR_XOR:
+        return sel_fuse_bitwise(sel, inst, false);
+    case IR_OR:
+        fused = sel_permute_bytes(sel, inst);
+        if (fused.kind == MACH_ABSENT)
+            fused = sel_fuse_bitwise(sel, inst, false);
+        break;
+    case IR_ADD:
+    case IR_PTRADD:
+        fused = sel->uniform ? fuse_scalar_scaled_add(sel, inst) : fuse_multiply_add(match, inst);
+        break;
+    default:
+        break;
+    }
+    if (fused.kind != MACH_ABSENT || sel->uniform)
+        return fused;
+    return fuse_from_table(match, inst, word_fusions, COUNT_OF(word_fusions));
+}

@@ -1,0 +1,65 @@
+/* Fences, barriers, and operations across the lanes of a wave.
+ *
+ * A work-group's waves may run on both halves of a processor, each with a first-level cache of its
+ * own. So making writes visible means waiting for them, and seeing others' means dropping that
+ * cache. */
+#include "amd/codegen/selector.h"
+
+static void wait_for_memory(Selector *sel, bool global)
+{
+    AmdWaitCounts counts = amd_no_wait(sel->chip);
+    counts.lgkm = 0;
+    if (global)
+        counts.vm = 0;
+    sel_pinned(sel, AMD_S_WAITCNT, amd_pack_waitcnt(sel->chip, counts));
+    if (global)
+        sel_pinned(sel, AMD_S_WAITCNT_VSCNT, 0);
+    sel->scalar_load_may_be_pending = false;
+}
+
+void sel_synchronise(Selector *sel, const IrInst *inst)
+{
+    bool meets = inst->op == IR_BARRIER;
+    /* Like AMD's own, a barrier orders global memory whatever its flags: programs rely on that. */
+    bool global = meets || (inst->index & IR_FENCE_GLOBAL);
+    wait_for_memory(sel, global);
+    if (meets && kernel_max_group_size(sel->ir->kernel) > sel->chip->wave_size)
+        sel_pinned(sel, AMD_S_BARRIER, 0);
+    if (global && (inst->index & IR_FENCE_DEVICE))
+        sel_pinned(sel, AMD_BUFFER_GL1_INV, 0);
+    if (global)
+        sel_pinned(sel, AMD_BUFFER_GL0_INV, 0);
+}
+
+/* A scalar load takes another path to memory, so a later store could overtake it. */
+void sel_before_global_write(Selector *sel)
+{
+    if (!sel->scalar_load_may_be_pending)
+        return;
+    wait_for_memory(sel, false);
+    /* Loads may still move up past it, and that only makes them earlier than it needs. */
+    sel_last(sel)->flags = MACH_KEEP;
+}
+
+Wide sel_across_lanes(Selector *sel, const IrInst *inst)
+{
+    Word value = sel_value(sel, inst->args[0]).low;
+    if (inst->op == IR_BALLOT)
+        return (Wide){sel_op2(sel, AMD_S_AND_B32, value, mach_special(AMD_EXEC)), mach_constant(0)};
+    if (!sel_is_vgpr(sel, value))
+        return narrow(value);
+    if (inst->op == IR_FIRST_LANE)
+        return narrow(sel_op1(sel, AMD_V_READFIRSTLANE_B32, value));
+
+    Word lane = sel_value(sel, inst->args[1]).low;
+    if (sel_is_uniform(sel, inst->args[1])) {
+        if (lane.kind == MACH_CONSTANT)
+            lane.value %= sel->chip->wave_size;
+        return narrow(sel_op2(sel, AMD_V_READLANE_B32, value, sel_scalar(sel, lane)));
+    }
+    Word address = sel_in_vgpr(sel, sel_binary(sel, IR_SHL, lane, mach_constant(2)));
+    Word result = mach_new_value(sel->function, AMD_CLASS_VGPR);
+    memcpy(sel_append(sel, AMD_DS_BPERMUTE_B32, 1, 2)->operands, (Word[]){result, address, value},
+           3 * sizeof(Word));
+    return narrow(result);
+}

@@ -1,0 +1,41 @@
+/* AMD's registers and instructions, in the machine layer's terms. */
+#pragma once
+
+#include "amd/codegen/code.h"
+#include "machine/machine.h"
+
+typedef enum AmdClass {
+    AMD_CLASS_SCC,  /* selection reads it right after writing it, so it never has to spill */
+    AMD_CLASS_SGPR, /* uniform values and lane masks */
+    AMD_CLASS_LANE, /* spilled SGPRs, each in one lane of a VGPR set aside for them */
+    AMD_CLASS_VGPR,
+    AMD_CLASS_SCRATCH, /* spilled VGPRs, after the private variables */
+    AMD_CLASS_COUNT
+} AmdClass;
+
+/* MachInst.modifiers. */
+enum {
+    AMD_MODIFIER_NEG_SHIFT = 0, /* three bits each, as in AmdInst */
+    AMD_MODIFIER_ABS_SHIFT = 3,
+    AMD_MODIFIER_FLAGS_SHIFT = 6, /* AMD_CLAMP to AMD_DLC */
+};
+
+/* An instruction's operands are AmdInst's, in order, and then SCC.
+ *
+ * s_getpc_b64 stands for the whole address of the global in `immediate`. A conditional branch is
+ * taken to the block's second physical successor. */
+static inline unsigned amd_mach_op(AmdOp op)
+{
+    return MACH_FIRST_VENDOR_OP + op;
+}
+
+/* `max_registers` is 0 for the chip's own limits. */
+MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKernel *kernel,
+                                  unsigned max_registers);
+
+/* Fills in the kernel's memory sizes and what it wants at launch. */
+void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
+                AmdKernel *kernel);
+
+/* From an allocated function. Fills in the kernel's spill statistics. */
+AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel);
