@@ -63,7 +63,7 @@ static inline Lowerer *lowerer_for(const IrFunction *function, const IrInst *ins
     case IR_F2U:
         return is_native_conversion(inst->op, inst->type, ir_type_of(function, inst->args[0]))
                    ? NULL
-                   : lower_conversion;
+                   : lower_numeric_conversion;
     case IR_FDIV:
     case IR_FSQRT:
         if (inst->type == IR_B16 || (inst->type == IR_B32 && inst->flags & (IR_INEXACT | IR_FAST)))

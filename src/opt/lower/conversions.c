@@ -73,7 +73,7 @@ static IrValue float_on_way_to_half(Lowering *self, const IrInst *inst)
     return convert(self, IR_FCONVERT, IR_B32, cut);
 }
 
-IrValue lower_conversion(Lowering *self, const IrInst *inst)
+IrValue lower_numeric_conversion(Lowering *self, const IrInst *inst)
 {
     IrValue value = inst->args[0];
     if (inst->type == IR_B16)

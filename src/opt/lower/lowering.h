@@ -26,7 +26,7 @@ IrValue lower_sign_of(Lowering *self, IrValue value);
 IrValue lower_division(Lowering *self, const IrInst *inst);
 IrValue lower_narrow_integer(Lowering *self, const IrInst *inst);
 IrValue lower_wide_integer(Lowering *self, const IrInst *inst);
-IrValue lower_conversion(Lowering *self, const IrInst *inst);
+IrValue lower_numeric_conversion(Lowering *self, const IrInst *inst);
 IrValue lower_float_operation(Lowering *self, const IrInst *inst);
 
 /* Shorthand for operations that need no lowering. */
