@@ -36,7 +36,15 @@ cruller_library(cruller_core base ir ir/interpreter front/stdlib front/clc front
                 front/clc/check front/clc/parse front/clc/lower opt opt/flow opt/lower)
 target_link_libraries(cruller_core PUBLIC m Threads::Threads)
 
-cruller_library(cruller_compiler machine amd amd/isa amd/codegen amd/object compiler)
+# The builtin library, compiled to IR and written out as a C file.
+add_executable(embed_builtins src/builtins/embed/main.c src/builtins/embed/write.c)
+target_link_libraries(embed_builtins cruller_core)
+file(GLOB builtin_sources CONFIGURE_DEPENDS src/builtins/*.cl)
+add_custom_command(OUTPUT builtin_image.c DEPENDS embed_builtins ${builtin_sources}
+                   COMMAND embed_builtins ${PROJECT_SOURCE_DIR}/src/builtins/library.cl builtin_image.c)
+
+cruller_library(cruller_compiler builtins machine amd amd/isa amd/codegen amd/object compiler)
+target_sources(cruller_compiler PRIVATE ${PROJECT_BINARY_DIR}/builtin_image.c)
 target_link_libraries(cruller_compiler PUBLIC cruller_core)
 set_source_files_properties(src/compiler/api.c PROPERTIES
                             COMPILE_DEFINITIONS CRULLER_VERSION="${PROJECT_VERSION}")
