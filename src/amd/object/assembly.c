@@ -19,12 +19,9 @@ static const char *quoted_symbol(Arena *arena, const char *name)
     size_t plain = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789.");
     if (!name[plain] && name[0] >= 'A')
         return name;
-    Buffer quoted = {.arena = arena};
-    buffer_putc(&quoted, '"');
-    for (; *name; name++)
-        buffer_printf(&quoted, *name == '"' || *name == '\\' ? "\\%c" : "%c", *name);
-    buffer_putc(&quoted, '"');
-    return buffer_string(&quoted);
+    if (strpbrk(name, "\"\\\n"))
+        job_fail(arena->job, NO_LOC, "the name '%s' cannot be written in assembly text", name);
+    return arena_printf(arena, "\"%s\"", name);
 }
 
 static const char *global_name(const Assembly *assembly, uint32_t global)

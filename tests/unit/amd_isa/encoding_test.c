@@ -226,15 +226,6 @@ static void random_words_decode_only_to_what_llvm_knows(void **state)
     assert_int_equal(decoded, 0);
 }
 
-static AmdInst make(AmdOp op, AmdOperand dst, AmdOperand a, AmdOperand b, AmdOperand c)
-{
-    AmdInst inst = amd_inst(op);
-    inst.dst[0] = dst;
-    memcpy(inst.src, (AmdOperand[]){a, b, c}, 3 * sizeof(AmdOperand));
-    inst.literal = 1000;
-    return inst;
-}
-
 static AmdInst at_offset(AmdInst inst, int32_t offset)
 {
     inst.immediate = offset;

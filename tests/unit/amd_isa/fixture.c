@@ -31,6 +31,20 @@ uint32_t random_below(uint64_t *seed, uint32_t limit)
     return (*seed >> 32) * limit >> 32;
 }
 
+AmdInst make(AmdOp op, AmdOperand dst, AmdOperand a, AmdOperand b, AmdOperand c)
+{
+    AmdInst inst = amd_inst(op);
+    inst.dst[0] = dst;
+    memcpy(inst.src, (AmdOperand[]){a, b, c}, 3 * sizeof(AmdOperand));
+    inst.literal = 1000;
+    return inst;
+}
+
+void append(AmdCode *code, AmdInst inst)
+{
+    ARRAY_PUSH(code->arena, &ARRAY_LAST(&code->blocks), (AmdCodeInst){.inst = inst});
+}
+
 char *run_tool(Arena *arena, const char *command, const char *input)
 {
     const char *folder = getenv("TMPDIR");

@@ -1,7 +1,7 @@
 /* What the AMD tests share: an arena for each case, and LLVM's tools as the reference. */
 #pragma once
 
-#include "amd/isa/inst.h"
+#include "amd/codegen/code.h"
 #include "unit/test.h"
 
 #define V(number) (AMD_VGPR0 + (number))
@@ -15,6 +15,12 @@ const AmdChip *gfx1100(void);
 
 /* Below `limit`, and the same sequence on each run. */
 uint32_t random_below(uint64_t *seed, uint32_t limit);
+
+/* In the opcode's own encoding. A literal is 1000. */
+AmdInst make(AmdOp op, AmdOperand dst, AmdOperand a, AmdOperand b, AmdOperand c);
+
+/* To the last block. */
+void append(AmdCode *code, AmdInst inst);
 
 /* Feeds `input` to a shell command, which must succeed, and returns what it prints. */
 char *run_tool(Arena *arena, const char *command, const char *input);
