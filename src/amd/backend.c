@@ -5,6 +5,7 @@
 #include "machine/print.h"
 #include "opt/lower.h"
 #include "opt/opt.h"
+#include "opt/share_phis.h"
 #include "opt/structurize.h"
 
 static void prepare(const KernelRequest *request)
@@ -16,6 +17,12 @@ static void prepare(const KernelRequest *request)
     pass_begin_required(request->passes, "structurize");
     opt_structurize(request->function);
     opt_end_pass(request->passes, request->function);
+
+    if (pass_begin(request->passes, "share-phis")) {
+        const AmdChip *chip = request->chip;
+        opt_share_phis(request->function, chip->wave_size);
+        opt_end_pass(request->passes, request->function);
+    }
 }
 
 static void end_code_pass(Passes *passes, const AmdCode *code)

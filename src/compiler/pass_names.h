@@ -9,7 +9,7 @@
 #define OPTIONAL_PASSES                                                                       \
     "prepare, promote, rotate, division, narrow, private-choices, simplify, simplify-cfg, "   \
     "dead-code, if-convert, thread-jumps, invariant-loads, hoist, merge-accesses, schedule, " \
-    "isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
+    "share-phis, isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
 #define OPTIONAL_STEPS "unroll, number-loads, tie-mad"

@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 #include "ir/validate.h"
+#include "opt/share_phis.h"
 #include "unit/flow/support.h"
 
 #include <limits.h>
@@ -25,6 +26,16 @@ static WaveRun structurize_and_compare(IrFunction *kernel)
 
     Divergence divergence = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
     WaveRun run = run_wave(kernel, structure, &divergence);
+    assert_memory_equal(&run.memory, &expected, sizeof expected);
+
+    opt_share_phis(kernel, WAVE_LANES);
+    ir_validate_function(kernel, "sharing phis");
+    structure = structure_describe(kernel, kernel->arena);
+    Divergence shared = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
+    IR_FOREACH_BLOCK (block, kernel)
+        IR_FOREACH_INST (value, kernel, block)
+            assert_true(!is_divergent(&shared, value) || is_divergent(&divergence, value));
+    run = run_wave(kernel, structure, &shared);
     assert_memory_equal(&run.memory, &expected, sizeof expected);
     return run;
 }
@@ -100,6 +111,12 @@ static const Shape shapes[] = {
                "%i") "jump x\n l:\n %n = add b32 %i, 1\n"
                      "%more = ult b32 %n, 5\n branch %more, h, x\n x:\n return\n}\n",
      2, 3, 0},
+    {"a per-lane variable goes round a loop and out of it in one phi",
+     START "jump h\n h:\n %v = phi b32 entry: %id, l: %w\n %u = add b32 %v, 3\n"
+           "%hit = eq b32 %u, 9\n branch %hit, x, l\n l:\n %w = add b32 %u, 1\n"
+           "%more = ult b32 %w, 20\n branch %more, h, x\n x:\n %r = phi b32 h: %u, l: %w\n" STORE(
+               "%r") "return\n}\n",
+     2, 4, 0},
     {"a loop with no exit",
      START "%never = eq b32 %id, 99\n branch %never, h, x\n h:\n jump h\n x:\n return\n}\n", 2, 0,
      0},
@@ -145,6 +162,30 @@ static void common_shapes_cost_little(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         run_job(check_shape, (void *)&shapes[i]);
+}
+
+static void check_while_loop(Job *job, void *data)
+{
+    (void)data;
+    IrFunction *kernel = parse_function(
+        job, START "jump h\n h:\n %i = phi b32 entry: 0, body: %n\n"
+                   "%v = phi b32 entry: %id, body: %w\n %more = ult b32 %i, %id\n"
+                   "branch %more, body, x\n body:\n %n = add b32 %i, 1\n %w = add b32 %v, %i\n"
+                   "jump h\n x:\n %sum = add b32 %i, %v\n" STORE("%sum") "return\n}\n");
+    structurize_and_compare(kernel);
+    const StructureBlock *structure = structure_describe(kernel, kernel->arena);
+    Divergence divergence = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
+    const IrValue *carried = ir_block(kernel, IR_ENTRY_BLOCK + 1)->insts.items;
+    const IrValue *leaving = ir_block(kernel, kernel->blocks.count - 1)->insts.items;
+    assert_false(is_divergent(&divergence, carried[0]));
+    assert_int_equal(ir_inst(kernel, leaving[0])->args[0], carried[0]);
+    assert_int_equal(ir_inst(kernel, leaving[1])->args[0], ir_inst(kernel, carried[1])->args[1]);
+}
+
+static void a_while_loop_keeps_its_counter_uniform_and_its_sum_in_one_register(void **state)
+{
+    (void)state;
+    run_job(check_while_loop, NULL);
 }
 
 /* Exit N goes to label N, and the labels fall through forwards or backwards. */
@@ -238,6 +279,7 @@ int main(void)
         cmocka_unit_test(common_shapes_cost_little),
         cmocka_unit_test(random_graphs_keep_their_results),
         cmocka_unit_test(long_ladders_get_a_linear_number_of_phis),
+        cmocka_unit_test(a_while_loop_keeps_its_counter_uniform_and_its_sum_in_one_register),
         cmocka_unit_test(several_returns_become_one),
         cmocka_unit_test(unstructured_functions_are_refused),
     };
