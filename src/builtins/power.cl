@@ -14,36 +14,44 @@ static pair pair_of_int(int n)
     return BY_PRECISION(ordered_sum(n & ~255, n & 255), pair_of(n, 0));
 }
 
-static real magnitude_to_power(real x, real y)
+/* These three make the function's result from the power of |x|. */
+static real finish_pow(real x, real y, real power)
 {
-    return times_exp(1, pair_scale(log_of_magnitude(x), y));
-}
-
-real TYPED(powr)(real x, real y)
-{
-    real power = magnitude_to_power(x, y);
-    return x < 0 ? NAN : power;
-}
-
-real TYPED(pow)(real x, real y)
-{
-    real power = magnitude_to_power(x, y);
     power = y == 0 || x == 1 || (x == -1 && isinf(y)) ? 1 : power;
     bool is_whole = trunc(y) == y, is_odd = is_whole && 2 * trunc(0.5 * y) != y;
     power = is_odd ? copysign(power, x) : power;
     return x < 0 && x > -INFINITY && !is_whole ? NAN : power;
 }
 
+static real finish_pown(real x, int n, real power)
+{
+    return n == 0 ? 1 : n & 1 ? copysign(power, x) : power;
+}
+
+static real finish_rootn(real x, int n, real power)
+{
+    return n & 1 ? copysign(power, x) : n == 0 || x < 0 ? NAN : power;
+}
+
+real TYPED(powr)(real x, real y)
+{
+    real power = times_exp(1, pair_scale(log_of_magnitude(x), y));
+    return x < 0 ? NAN : power;
+}
+
+real TYPED(pow)(real x, real y)
+{
+    return finish_pow(x, y, times_exp(1, pair_scale(log_of_magnitude(x), y)));
+}
+
 real TYPED(pown)(real x, int n)
 {
-    real power = times_exp(1, pair_multiply(log_of_magnitude(x), pair_of_int(n)));
-    return n == 0 ? 1 : n & 1 ? copysign(power, x) : power;
+    return finish_pown(x, n, times_exp(1, pair_multiply(log_of_magnitude(x), pair_of_int(n))));
 }
 
 real TYPED(rootn)(real x, int n)
 {
-    real result = times_exp(1, pair_divide(log_of_magnitude(x), pair_of_int(n)));
-    return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? NAN : result;
+    return finish_rootn(x, n, times_exp(1, pair_divide(log_of_magnitude(x), pair_of_int(n))));
 }
 
 /* Newton's method from the hardware's estimate, with a slope that is good enough to keep. */

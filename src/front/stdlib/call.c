@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 #define MAX_COMPONENT_ARGS 3
+#define MAX_MULTIPLIED_POWER 4 /* three roundings are within even half's limit */
 
 struct StdLibrary {
     IrModule *module;
@@ -79,6 +80,34 @@ IrValue std_call_library(const StdCall *call, StdFunction function, const IrValu
     return results[0];
 }
 
+/* The exponent of pow or pown, if it is a constant that multiplying does best; else 0. */
+static unsigned small_exponent(const StdCall *call, IrValue exponent)
+{
+    StdFunction function = call->name.function;
+    if ((function != STD_pow && function != STD_pown) ||
+        !ir_is_const(call->builder->function, exponent))
+        return 0;
+    for (unsigned power = 1; power <= MAX_MULTIPLIED_POWER; power++) {
+        if (exponent == (function == STD_pow ? std_float(call->builder, exponent, power)
+                                             : std_int(call->builder, exponent, power)))
+            return power;
+    }
+    return 0;
+}
+
+static IrValue emit_library_function(const StdCall *call, const IrValue *x, IrValue *second)
+{
+    if (call->detail && call->kind == SCALAR_F32 && is_unsafe(call->options))
+        return std_native(call, call->detail, x);
+    unsigned exponent = small_exponent(call, x[1]);
+    if (!exponent)
+        return std_call_library(call, call->name.function, x, second);
+    IrValue product = x[0];
+    while (--exponent)
+        product = std_relaxed(call, IR_FMUL, product, x[0], 0);
+    return product;
+}
+
 static IrValue emit_component(const StdCall *call, StdGroup group, const IrValue *x,
                               IrValue *second)
 {
@@ -94,9 +123,7 @@ static IrValue emit_component(const StdCall *call, StdGroup group, const IrValue
     case STD_GROUP_NATIVE:
         return std_native(call, call->detail, x);
     case STD_GROUP_LIBRARY:
-        if (call->detail && call->kind == SCALAR_F32 && is_unsafe(call->options))
-            return std_native(call, call->detail, x);
-        return std_call_library(call, call->name.function, x, second);
+        return emit_library_function(call, x, second);
     case STD_GROUP_ALIAS:
         return std_call_library(call, call->detail, x, second);
     case STD_GROUP_TEST:
