@@ -66,7 +66,7 @@ def cpu_seconds(command: List[str]) -> float:
     _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def peak_megabytes(command: List[str]) -> float:

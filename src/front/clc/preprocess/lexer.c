@@ -205,7 +205,7 @@ static const char *skip_space(const Lexer *lexer, const char *at, bool *starts_l
 {
     for (;;) {
         const char *after = NULL;
-        if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v') {
+        if (is_blank(*at)) {
             after = at + 1;
         } else if (*at == '/') {
             after = skip_comment(lexer, at);

@@ -26,6 +26,11 @@ typedef struct Lexer {
     IdentifierTable *identifiers;
 } Lexer;
 
+static inline bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\f' || character == '\v';
+}
+
 static inline SourceLoc lexer_loc(const Lexer *lexer, const char *at)
 {
     return lexer->start_loc + (SourceLoc)(at - lexer->start);

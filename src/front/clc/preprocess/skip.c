@@ -2,11 +2,6 @@
  * the few characters that matter there, and make no tokens. */
 #include "front/clc/preprocess/lexer.h"
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t' || character == '\f' || character == '\v';
-}
-
 /* As in other compilers, blanks may come between the backslash and the newline. */
 const char *skip_splices(const char *at)
 {

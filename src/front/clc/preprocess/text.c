@@ -37,7 +37,7 @@ static bool ends_in_plain_newline(const char *text, size_t size)
 {
     if (!size || text[--size] != '\n')
         return false;
-    while (size && memchr(" \t\f\v", text[size - 1], 4))
+    while (size && is_blank(text[size - 1]))
         size--;
     return !size || text[size - 1] != '\\';
 }

@@ -1,0 +1,28 @@
+"""The nine benchmark programs compile whole, into files that LLVM's tools vouch for."""
+
+from amd_checks import Elf, check_program
+from harness import CORPUS, CliTest
+
+import corpus
+
+# As clang's binaries have them.
+KERNELS = {
+    "xaxpy": ["Xaxpy", "XaxpyBatched", "XaxpyFaster", "XaxpyFastest"],
+    "xdot": ["Xdot", "XdotEpilogue"],
+    "xgemv": ["Xgemv", "XgemvFast", "XgemvFastRot"],
+    "xgemm": ["Xgemm"],
+    "xgemm-direct": ["XgemmDirect" + layout for layout in ("NN", "NT", "TN", "TT")],
+    **{name: [f"{name}_{kind}{words}" for kind in "ms" for words in ("04", "08", "16")]
+       for name in corpus.HASHCAT_BENCHMARKS},
+}
+
+
+class BenchmarkSet(CliTest):
+    def test_every_program(self):
+        programs = corpus.benchmark(CORPUS)
+        self.assertEqual([program.name for program in programs], list(KERNELS))
+        for program in programs:
+            with self.subTest(program=program.name):
+                binary = check_program(program.source, ["--verify", *program.options], self.folder)
+                self.assertEqual(sorted(name[:-len(".kd")] for name in Elf(binary).exported
+                                        if name.endswith(".kd")), KERNELS[program.name])
