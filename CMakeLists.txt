@@ -36,6 +36,16 @@ cruller_library(cruller_core base ir ir/interpreter front/stdlib front/clc front
                 front/clc/check front/clc/parse front/clc/lower opt opt/flow opt/lower)
 target_link_libraries(cruller_core PUBLIC m Threads::Threads)
 
+# The algebraic rules become C: matchers for the library, and bare patterns for its tests.
+add_executable(generate_rules src/ir/rules/generate.c src/ir/rules/read.c)
+set(rules ${PROJECT_SOURCE_DIR}/src/ir/rules/algebra.rules)
+set(rule_outputs generated/rule_matchers.inc generated/rule_patterns.inc)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${rule_outputs} COMMAND generate_rules ${rules} ${rule_outputs}
+                   DEPENDS generate_rules ${rules})
+target_sources(cruller_core PRIVATE ${rule_outputs})
+target_include_directories(cruller_core PUBLIC ${PROJECT_BINARY_DIR})
+
 # The builtin library, compiled to IR and written out as a C file.
 add_executable(embed_builtins src/builtins/embed/main.c src/builtins/embed/write.c)
 target_link_libraries(embed_builtins cruller_core)

@@ -179,11 +179,41 @@ static IrKnownBits resized(const IrFunction *function, const IrInst *inst, int d
     return inst->op == IR_HIGH ? (IrKnownBits){a.zeros >> 32, a.ones >> 32} : a;
 }
 
+/* What holds for a phi in every iteration, if `next` is the phi plus a constant. */
+static IrKnownBits across_step(const IrFunction *function, const IrInst *next)
+{
+    uint64_t step = ir_inst(function, next->args[1])->bits;
+    uint64_t sign = UINT64_C(1) << (ir_type_bits(next->type) - 1), kept = (step - 1) & ~step;
+    bool stays_positive = next->flags & IR_NO_SIGNED_WRAP && step < sign;
+    return (IrKnownBits){kept | (stays_positive ? sign : 0), kept};
+}
+
+/* A phi that is still being built has no arguments, and a pass may have deleted one that it has. */
+static IrKnownBits merged(const IrFunction *function, const IrInst *phi, int depth)
+{
+    if (phi->arg_count < 2 || phi->arg_count > IR_INLINE_ARGS)
+        return unknown;
+    IrKnownBits known = {UINT64_MAX, UINT64_MAX};
+    for (uint32_t i = 0; i < phi->arg_count && !says_nothing(known, ir_type_bits(phi->type)); i++) {
+        const IrInst *arg = ir_inst(function, phi->args[i]);
+        if (arg->type != phi->type)
+            return unknown;
+        bool steps = arg->op == IR_ADD && ir_inst(function, arg->args[0]) == phi &&
+                     ir_is_const(function, arg->args[1]);
+        known = either(known, steps ? across_step(function, arg)
+                                    : known_bits(function, phi->args[i], depth / 2));
+    }
+    known.ones &= ~known.zeros;
+    return known;
+}
+
 static IrKnownBits of_instruction(const IrFunction *function, const IrInst *inst, int depth)
 {
     unsigned bits = ir_type_bits(inst->type);
     IrKnownBits last;
     switch (inst->op) {
+    case IR_PHI:
+        return merged(function, inst, depth);
     case IR_SYSTEM:
         return at_most(system_limit(function, inst->index));
     case IR_SELECT:
@@ -239,6 +269,8 @@ static IrKnownBits known_bits(const IrFunction *function, IrValue value, int dep
     const IrInst *inst = ir_inst(function, value);
     if (inst->op == IR_CONST)
         return exactly(inst->bits);
+    if (inst->op == IR_NOP)
+        return unknown;
     uint64_t mask = low_mask(ir_type_bits(inst->type));
     IrKnownBits known = depth > 0 ? of_instruction(function, inst, depth - 1) : unknown;
     return (IrKnownBits){known.zeros | ~mask, known.ones & mask};

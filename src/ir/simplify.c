@@ -34,6 +34,12 @@ static IrValue fold_load(IrFunction *function, const IrInst *load, unsigned comp
     return ir_const(function, load->type, bits);
 }
 
+static IrValue undo_pointer_cast(const IrFunction *function, const IrInst *inst)
+{
+    const IrInst *source = ir_inst(function, inst->args[0]);
+    return source->op == IR_TO_GENERIC && source->index == inst->index ? source->args[0] : 0;
+}
+
 IrValue simplify_inst(IrBuilder *builder, const IrInst *inst)
 {
     IrFunction *function = builder->function;
@@ -44,7 +50,12 @@ IrValue simplify_inst(IrBuilder *builder, const IrInst *inst)
         return inst->width == 1 ? fold_load(function, inst, 0) : 0;
     case IR_EXTRACT:
         return fold_load(function, ir_inst(function, inst->args[0]), inst->index);
-    default:
-        return 0;
+    case IR_FROM_GENERIC:
+        return undo_pointer_cast(function, inst);
+    default: {
+        unsigned rule;
+        IrValue value = rules_apply(builder, inst, &rule);
+        return value || inst->op != IR_OR ? value : bytes_regroup(builder, inst);
+    }
     }
 }

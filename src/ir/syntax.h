@@ -43,5 +43,8 @@ IrType ir_written_type(const IrFunction *function, const IrInst *inst);
 IrType ir_argument_type(const IrFunction *function, const IrInst *inst, IrType written,
                         uint32_t position);
 
+/* Whether the operation takes this written type, and this type of first argument. */
+bool ir_types_fit(const IrInst *inst, IrType type, IrType source);
+
 /* What a kernel's argument is where the text says no more than its kind. */
 KernelArg ir_default_kernel_arg(KernelArgKind kind, IrType type);

@@ -194,8 +194,7 @@ static bool float_types_fit(IrOp op, IrType type, IrType source)
     }
 }
 
-/* `type` is the written type, and `source` the first argument's. */
-static bool types_fit(const IrInst *inst, IrType type, IrType source)
+bool ir_types_fit(const IrInst *inst, IrType type, IrType source)
 {
     if (ir_op_is(inst->op, IR_COMPARISON) && inst->type != IR_B1)
         return false;
@@ -303,7 +302,7 @@ static void check_instruction(const Validator *validator, IrValue value)
     for (uint32_t i = 0; i < inst->arg_count; i++)
         check_argument(validator, value, i);
     IrType source = inst->arg_count ? ir_type_of(function, ir_args(inst)[0]) : IR_VOID;
-    require_of(validator, value, types_fit(inst, ir_written_type(function, inst), source),
+    require_of(validator, value, ir_types_fit(inst, ir_written_type(function, inst), source),
                "the operation doesn't take this type");
 }
 
