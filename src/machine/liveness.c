@@ -145,8 +145,8 @@ static void hold(MachInst *inst, MachValue value)
             use->held = use->kill;
 }
 
-/* A late kill is held. So is the dying part of a window that partly lives on, as the gaps that it
- * leaves may be of no use to a wide definition. */
+/* A late kill is held. So is a ranged window, and the dying part of one that partly lives on, as
+ * the room that they leave may be of no use to a wide definition. */
 static void count_held(const MachFunction *function, MachInst *inst, MachDemand *after)
 {
     MachOperand *end = mach_uses(inst) + inst->use_count;
@@ -154,7 +154,7 @@ static void count_held(const MachFunction *function, MachInst *inst, MachDemand 
         unsigned size = mach_window_size(window, end);
         bool holds = false;
         MACH_FOREACH_VALUE (use, window, size)
-            holds |= !use->kill || (use->constraints & MACH_LATE_KILL);
+            holds |= !use->kill || (use->constraints & (MACH_LATE_KILL | MACH_RANGED));
         if (holds)
             MACH_FOREACH_VALUE (use, window, size)
                 if (use->kill)

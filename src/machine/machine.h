@@ -31,9 +31,11 @@ typedef enum MachCfg {
 } MachCfg;
 
 typedef struct MachClass {
-    const char *name;   /* the prefix of its registers: "v" */
-    uint16_t count;     /* of registers; 0 for spill storage, which grows to fit */
-    uint16_t limit;     /* registers from here up serve only operands that ask for them */
+    const char *name; /* the prefix of its registers: "v" */
+    uint16_t count;   /* of registers; 0 for spill storage, which grows to fit */
+    uint16_t limit;   /* registers from here up serve only operands that ask for them */
+    uint16_t least; /* what any one instruction fits in; setting registers aside leaves so many, */
+    uint16_t most;  /* even beyond the first limit, as long as the total stays within this */
     uint8_t unit_bytes; /* of one register, in one lane */
     uint8_t max_align;  /* a window is aligned to its size, rounded up to a power of two, or this */
     uint8_t cfg;        /* MachCfg */

@@ -29,10 +29,10 @@ static void run_optional(MachFunction *function, Passes *passes, const char *nam
 static void set_aside(MachFunction *function, unsigned class_id, uint32_t registers)
 {
     MachClass *class = &function->target.classes[class_id];
-    if (registers >= class->limit)
-        mach_fail_registers(function, class);
-    class->limit -= registers;
+    class->limit = (uint16_t)MAX((int64_t) class->limit - registers, (int64_t) class->least);
     function->set_aside.of[class_id] += registers;
+    if (class->limit + function->set_aside.of[class_id] > class->most)
+        mach_fail_registers(function, class);
 }
 
 /* Classes come in the order of their spilling, so each sees all that earlier ones push into it. */

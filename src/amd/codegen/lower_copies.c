@@ -2,9 +2,7 @@
  * What has no direct instruction goes through a register that is never allocated. */
 #include "amd/codegen/lower.h"
 
-/* A wave of 32 has no other use for these. */
-#define SCALAR_TEMPORARY AMD_VCC_HI
-#define SECOND_SCALAR_TEMPORARY AMD_M0
+#define SCALAR_TEMPORARY AMD_VCC_HI /* a wave of 32 has no other use for it */
 
 #define SCRATCH_OFFSET_LIMIT 4096
 
@@ -113,7 +111,8 @@ static void exchange(Lowering *lowering, Place a, Place b)
         emit_move(lowering, AMD_V_SWAP_B32, a.operand, b);
         return;
     }
-    Place aside = in_register(SECOND_SCALAR_TEMPORARY);
+    Place aside = in_register(a.kind == PLACE_LANE && b.kind == PLACE_LANE ? AMD_SPARE_PAIR
+                                                                           : SCALAR_TEMPORARY);
     if (a.kind == PLACE_SCRATCH && b.kind == PLACE_SCRATCH)
         aside = (Place){PLACE_SCRATCH, AMD_NO_OPERAND,
                         lowering->function->target.classes[AMD_CLASS_SCRATCH].limit};

@@ -1,6 +1,6 @@
 #include "amd/codegen/target.h"
 
-#define ADDRESSABLE_VGPRS 256
+#define WIDEST_INSTRUCTION_VGPRS 8 /* a 64-bit multiply-add or compare-and-swap */
 
 typedef struct Occupant {
     const AmdChip *chip;
@@ -14,7 +14,7 @@ static uint32_t budget(const MachFunction *function, unsigned class_id, uint32_t
     const Occupant *occupant = function->vendor;
     const CompiledKernel *kernel = &occupant->kernel->compiled;
     uint32_t set_aside = function->set_aside.of[class_id];
-    AmdResources resources = {.vgprs = MIN(demand + set_aside, (uint32_t)ADDRESSABLE_VGPRS),
+    AmdResources resources = {.vgprs = MIN(demand + set_aside, (uint32_t)AMD_MAX_VGPRS),
                               .lds_bytes = kernel->stats.lds_bytes,
                               .max_group_size = kernel_max_group_size(kernel->signature)};
     return amd_vgprs_for_waves(occupant->chip, amd_max_waves(occupant->chip, resources)) -
@@ -36,7 +36,7 @@ static unsigned vgpr_limit(const AmdChip *chip, const KernelSignature *signature
 {
     unsigned lanes = 4u * chip->wave_size;
     unsigned waves = (kernel_max_group_size(signature) + lanes - 1) / lanes;
-    return MIN(amd_vgprs_for_waves(chip, waves), (unsigned)ADDRESSABLE_VGPRS);
+    return MIN(amd_vgprs_for_waves(chip, waves), (unsigned)AMD_MAX_VGPRS);
 }
 
 MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKernel *kernel,
@@ -53,6 +53,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
     target.classes[AMD_CLASS_SGPR] = (MachClass){.name = "s",
                                                  .count = AMD_VCC + 1,
                                                  .limit = MIN(most, (unsigned)AMD_SPARE_PAIR),
+                                                 .most = AMD_SPARE_PAIR,
                                                  .unit_bytes = 4,
                                                  .max_align = 4,
                                                  .cfg = MACH_PHYSICAL,
@@ -64,8 +65,10 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
                                                  .host = AMD_CLASS_VGPR,
                                                  .per_host = (uint8_t)chip->wave_size};
     target.classes[AMD_CLASS_VGPR] = (MachClass){.name = "v",
-                                                 .count = ADDRESSABLE_VGPRS,
+                                                 .count = AMD_MAX_VGPRS,
                                                  .limit = MIN(most, vgpr_limit(chip, signature)),
+                                                 .least = WIDEST_INSTRUCTION_VGPRS,
+                                                 .most = vgpr_limit(chip, signature),
                                                  .unit_bytes = 4,
                                                  .max_align = 1,
                                                  .cfg = MACH_LOGICAL,
