@@ -32,18 +32,31 @@ Compilation command_compile(Command *command, const char *path)
     return run_compiler(command, command_read_file(command, path), make_product);
 }
 
+/* A binary records a typedef by its name alone, but the source knows what it stands for. */
+static void restore_signatures(Binary *binary, const IrModule *module)
+{
+    ARRAY_FOREACH (BinaryKernel, kernel, &binary->kernels) {
+        for (uint32_t index = 0; index < module->functions.count; index++) {
+            const KernelSignature *declared = module->functions.items[index]->kernel;
+            if (declared && !strcmp(declared->name, kernel->signature.name))
+                kernel->signature = *declared;
+        }
+    }
+}
+
 Binary *command_load_binary(Command *command, const char *path)
 {
     InputFile file = command_read_file(command, path);
     const BinaryFormat *format = binary_format_of(file.bytes, file.size);
-    if (!format) {
-        Buffer binary = run_compiler(command, file, make_product).output;
-        file.bytes = binary.bytes;
-        file.size = binary.size;
-        format = binary_format_of(file.bytes, file.size);
-        JOB_ASSERT(command->job, format);
-    }
-    return format->open(command->arena, file.name, file.bytes, file.size);
+    if (format)
+        return format->open(command->arena, file.name, file.bytes, file.size);
+    Compilation compilation = run_compiler(command, file, make_product);
+    Buffer output = compilation.output;
+    format = binary_format_of(output.bytes, output.size);
+    JOB_ASSERT(command->job, format);
+    Binary *binary = format->open(command->arena, file.name, output.bytes, output.size);
+    restore_signatures(binary, compilation.module);
+    return binary;
 }
 
 IrModule *command_load_module(Command *command, const char *path)

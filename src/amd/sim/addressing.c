@@ -1,0 +1,182 @@
+#include "amd/sim/addressing.h"
+
+#include <inttypes.h>
+
+static const Lanes *address_word(Wave *wave, AmdOperand operand)
+{
+    static const Lanes zeroes;
+    if (operand == AMD_NO_OPERAND)
+        return &zeroes;
+    const Vector *vector = wave_vgpr(wave, operand);
+    if (UNLIKELY(vector->poisoned & wave_exec(wave)))
+        wave_fault_on_poison(wave, trailing_zeros(vector->poisoned & wave_exec(wave)),
+                             "the address", operand);
+    return &vector->value;
+}
+
+static inline void place_in_lds(Wave *wave, Places *places, unsigned lane, uint64_t offset,
+                                unsigned size)
+{
+    uint32_t allocated = wave->group->machine->lds_bytes;
+    if (UNLIKELY(offset > allocated || size > allocated - offset))
+        wave_fault(
+            wave, lane,
+            "out-of-bounds access of %u bytes at offset %d of local memory, which has %u bytes",
+            size, (int32_t)offset, allocated);
+    places->address[lane] = (uint64_t)SHARED_APERTURE << 32 | offset;
+    places->host[lane] = wave->group->lds + offset;
+}
+
+static inline void place_in_scratch(Wave *wave, Places *places, unsigned lane, uint64_t offset,
+                                    unsigned size)
+{
+    uint32_t allocated = wave->group->machine->scratch_bytes;
+    if (UNLIKELY(offset > allocated || size > allocated - offset))
+        wave_fault(wave, lane,
+                   "out-of-bounds access of %u bytes at offset %" PRId64
+                   " of scratch memory, which has %u bytes",
+                   size, (int64_t)offset, allocated);
+    places->address[lane] = (uint64_t)PRIVATE_APERTURE << 32 | offset;
+    uint32_t needed = (offset + size + 3) / 4, ready = wave->scratch_words_ready;
+    if (UNLIKELY(needed > ready)) {
+        vectors_fill_with_poison(wave->scratch + ready, needed - ready);
+        wave->scratch_words_ready = needed;
+    }
+}
+
+static inline void place_in_global(Wave *wave, Places *places, unsigned lane, uint64_t address,
+                                   const MemoryDetails *access)
+{
+    const SimMemory *memory = &wave->group->machine->memory;
+    bool writes = access->kind != ACCESS_LOAD;
+    places->address[lane] = address;
+    places->host[lane] = writes ? sim_writable(memory, address, access->bytes)
+                                : sim_readable(memory, address, access->bytes);
+    if (UNLIKELY(!places->host[lane]))
+        wave_fault(wave, lane, "%s",
+                   sim_explain_refusal(wave->group->worker->arena, memory, address, access->bytes,
+                                       writes));
+}
+
+static void find_lds_places(Wave *wave, int32_t offset, unsigned size, Places *places)
+{
+    const Lanes *low = address_word(wave, wave->step->inst.src[0]);
+    places->lds = wave_exec(wave);
+    FOREACH_LANE (lane, places->lds)
+        place_in_lds(wave, places, lane, (uint32_t)(low->lane[lane] + offset), size);
+}
+
+static void find_scratch_places(Wave *wave, int32_t offset, unsigned size, Places *places)
+{
+    const AmdInst *inst = &wave->step->inst;
+    const Lanes *low = address_word(wave, inst->src[0]);
+    bool has_base = inst->src[2] != AMD_NO_OPERAND;
+    uint64_t base =
+        (uint64_t)offset + (has_base ? wave_defined_sgpr(wave, inst->src[2], "the address") : 0);
+    places->scratch = wave_exec(wave);
+    FOREACH_LANE (lane, places->scratch) {
+        if (UNLIKELY(has_base && low->lane[lane] % 4 + base % 4 >= 4))
+            wave_fault(
+                wave, lane,
+                "hazard: the vector and scalar parts of a scratch address carry out of their "
+                "low two bits");
+        place_in_scratch(wave, places, lane, base + low->lane[lane], size);
+    }
+}
+
+static void find_global_places(Wave *wave, int32_t offset, const MemoryDetails *access,
+                               Places *places)
+{
+    const AmdInst *inst = &wave->step->inst;
+    bool has_base = inst->src[2] != AMD_NO_OPERAND;
+    const Lanes *low = address_word(wave, inst->src[0]);
+    const Lanes *high = address_word(wave, has_base ? AMD_NO_OPERAND : inst->src[0] + 1);
+    uint64_t base =
+        (uint64_t)offset + (has_base ? wave_defined_pair(wave, inst->src[2], "the address") : 0);
+    places->global = wave_exec(wave);
+    FOREACH_LANE (lane, places->global)
+        place_in_global(wave, places, lane,
+                        base + (low->lane[lane] | (uint64_t)high->lane[lane] << 32), access);
+}
+
+/* The aperture is chosen before the offset is added. */
+static void find_flat_places(Wave *wave, int32_t offset, const MemoryDetails *access,
+                             Places *places)
+{
+    const Lanes *low = address_word(wave, wave->step->inst.src[0]);
+    const Lanes *high = address_word(wave, wave->step->inst.src[0] + 1);
+    FOREACH_LANE (lane, wave_exec(wave)) {
+        uint64_t within = (uint64_t)low->lane[lane] + offset;
+        if (high->lane[lane] == SHARED_APERTURE) {
+            place_in_lds(wave, places, lane, within, access->bytes);
+            places->lds |= lane_bit(lane);
+        } else if (high->lane[lane] == PRIVATE_APERTURE) {
+            place_in_scratch(wave, places, lane, within, access->bytes);
+            places->scratch |= lane_bit(lane);
+        } else {
+            place_in_global(wave, places, lane, ((uint64_t)high->lane[lane] << 32) + within,
+                            access);
+            places->global |= lane_bit(lane);
+        }
+    }
+}
+
+void find_places(Wave *wave, int32_t offset, Places *places)
+{
+    const MemoryDetails *access = wave->step->details;
+    AmdEncoding encoding = wave->step->inst.encoding;
+    places->lds = places->global = places->scratch = 0;
+    if (!wave_exec(wave))
+        return;
+    if (encoding == AMD_DS)
+        find_lds_places(wave, offset, access->bytes, places);
+    else if (encoding == AMD_GLOBAL)
+        find_global_places(wave, offset, access, places);
+    else if (encoding == AMD_SCRATCH)
+        find_scratch_places(wave, offset, access->bytes, places);
+    else
+        find_flat_places(wave, offset, access, places);
+}
+
+static void check_fence(Wave *wave, unsigned lane, const SimStore *store, bool is_lds)
+{
+    const Group *group = wave->group;
+    const Scoreboard *writer = &group->waves[store->wave].scoreboard;
+    const MemoryDetails *access = wave->step->details;
+    bool is_atomic = access->kind == ACCESS_ATOMIC;
+    if (is_atomic && store->is_atomic)
+        return;
+    if (store->number > writer->counters[is_lds ? COUNTER_LGKM : COUNTER_VS].done_at_barrier)
+        wave_fault(wave, lane,
+                   "missing wait: this reads %s memory that wave %u stored to before the barrier, "
+                   "without waiting for the store with %s",
+                   is_lds ? "local" : "global", store->wave,
+                   is_lds ? "s_waitcnt lgkmcnt(0)" : "s_waitcnt_vscnt");
+    if (!is_lds && !is_atomic && group->machine->spans_two_caches &&
+        wave->scoreboard.cache_invalidated_in_phase <= store->phase)
+        wave_fault(
+            wave, lane,
+            "hazard: this reads global memory that wave %u stored to before the barrier, with "
+            "no buffer_gl0_inv after it; is CLK_GLOBAL_MEM_FENCE missing?",
+            store->wave);
+}
+
+void check_fences(Wave *wave, const Places *places)
+{
+    const Group *group = wave->group;
+    const MemoryDetails *access = wave->step->details;
+    /* A load that goes past the caches is volatile or atomic, and expects to race. */
+    if (access->kind == ACCESS_LOAD && (wave->step->inst.flags & AMD_GLC))
+        return;
+    LaneMask suspect = (group->has_unfenced_lds_stores ? places->lds : 0) |
+                       (group->has_global_stores_before_barrier ? places->global : 0);
+    FOREACH_LANE (lane, suspect) {
+        uint64_t address = places->address[lane];
+        for (uint64_t word = address / 4; word * 4 < address + access->bytes; word++) {
+            const SimStore *store = sim_log_find(&group->stores, word);
+            if (store && store->wave != wave->index && store->phase < group->stores.phase &&
+                (store->byte_mask & sim_byte_mask(word, address, access->bytes)))
+                check_fence(wave, lane, store, places->lds & lane_bit(lane));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+/* The state of the simulated machine: a launch, a work-group and a wave.
+ *
+ * Every instruction takes effect at once. What the hardware would do late is tracked beside it
+ * (scoreboard.h), and code that depends on the difference faults. */
+#pragma once
+
+#include "amd/sim/code_object.h"
+#include "base/map.h"
+#include "sim/dispatch.h"
+#include "sim/poison.h"
+#include "sim/store_log.h"
+
+#define WAVE_LANES 32
+typedef uint32_t LaneMask;
+#define ALL_LANES UINT32_MAX
+
+#define FOREACH_LANE(lane, mask)                                    \
+    for (LaneMask lane##_rest = (mask), lane = 0;                   \
+         lane##_rest && (lane = trailing_zeros(lane##_rest), true); \
+         lane##_rest &= lane##_rest - 1)
+
+/* Flat addresses of local and private memory have these high halves. */
+#define SHARED_APERTURE UINT32_C(0x10000)
+#define PRIVATE_APERTURE UINT32_C(0x20000)
+
+/* The MODE register. */
+enum {
+    MODE_ROUND_SHIFT = 0,  /* two bits for 32-bit floats, then two for the others */
+    MODE_DENORM_SHIFT = 4, /* likewise */
+    MODE_KEEP_DENORMAL_INPUTS = 1,
+    MODE_KEEP_DENORMAL_RESULTS = 2,
+    MODE_FLOAT_MASK = 0xff,
+    MODE_PLAIN_FLOATS = 0xf0, /* round to nearest and keep denormals */
+    MODE_CLAMP_NAN_TO_ZERO = 1 << 8,
+    MODE_IEEE = 1 << 9,
+};
+
+/* A scalar register, or one lane of a vector register. */
+typedef struct Word {
+    uint32_t value, poison;
+    bool computed;
+} Word;
+
+typedef struct Lanes {
+    uint32_t lane[WAVE_LANES];
+} Lanes;
+
+/* A vector register, or one word of each lane's scratch. */
+typedef struct Vector {
+    Lanes value;
+    LaneMask poisoned, computed; /* `computed` is within `poisoned` */
+    uint32_t padding[6];         /* keeps both arrays aligned for the host's vectors */
+    Lanes poison;                /* counts only in the lanes of `poisoned` */
+} Vector;
+
+typedef struct Step Step;
+
+/* What is the same for every group. Read only while groups run. */
+typedef struct Machine {
+    const CodeObject *object;
+    const LoadedKernel *kernel;
+    const Launch *launch;
+    SimMemory memory;
+    uint32_t wave_count, vgpr_count, lds_bytes, scratch_bytes, mode;
+    uint32_t user_sgprs[16], set_user_sgprs, user_sgpr_count;
+    bool spans_two_caches; /* WGP mode: a group's waves may have different L0 caches */
+    uint64_t instruction_limit;
+} Machine;
+
+/* Each counter's operations finish in order. Scalar loads share lgkmcnt, but don't. */
+typedef enum Counter {
+    COUNTER_VM,
+    COUNTER_LGKM,
+    COUNTER_VS,
+    COUNTER_SCALAR_LOADS,
+    COUNTER_COUNT
+} Counter;
+
+#define COUNTER_DEPTH 64
+
+typedef struct CounterState {
+    uint32_t issued, done; /* operations are numbered from 1 */
+    uint32_t done_at_barrier;
+    uint64_t finish_times[COUNTER_DEPTH]; /* of the latest operations, by their numbers */
+} CounterState;
+
+typedef struct RecentTranscendental {
+    uint64_t valu_count; /* the wave's, just after it */
+    uint16_t first, count;
+    uint8_t halves;
+} RecentTranscendental;
+
+typedef struct Scoreboard {
+    /* Not zero where the rest may have something to say about a register. */
+    uint8_t watched[AMD_NO_OPERAND];
+    /* The operation that will write each half of a watched register. */
+    uint32_t awaited[AMD_NO_OPERAND][2][COUNTER_COUNT];
+    CounterState counters[COUNTER_COUNT];
+    RecentTranscendental transcendentals[2];
+    uint64_t valu_count, valu_count_after_cmpx;
+    uint32_t last_scratch_store;
+    uint32_t unreliable_sgprs; /* a bit for each of the first 32 */
+    uint64_t cache_invalidated_in_phase;
+} Scoreboard;
+
+typedef struct Group Group;
+
+typedef enum WaveState {
+    WAVE_RUNNING,
+    WAVE_AT_BARRIER,
+    WAVE_ENDED,
+} WaveState;
+
+typedef struct Wave {
+    Group *group;
+    Step *step; /* the one that is running, or runs next */
+    WaveState state;
+    uint32_t index, mode;
+    LaneMask launched;
+    uint64_t instructions, clock, stalled;
+    Vector *vgprs, *scratch;
+    uint32_t scratch_words_ready; /* the rest have yet to be filled with poison */
+    Word sgprs[AMD_VGPR0];        /* by operand code; null stays zero */
+    Scoreboard scoreboard;
+} Wave;
+
+struct Group {
+    SimWorker *worker;
+    const Machine *machine;
+    Wave *waves;
+    uint8_t *lds;
+    SimStoreLog stores;
+    /* These say when a load must look at the log. */
+    bool has_global_stores, has_global_stores_before_barrier, has_unfenced_lds_stores;
+    /* The instructions that this worker has met, kept from group to group. */
+    Map step_at_address;
+    ARRAY(Step *) steps;
+};
+
+static inline LaneMask wave_exec(const Wave *wave)
+{
+    return wave->sgprs[AMD_EXEC].value;
+}
+
+static inline LaneMask lane_bit(unsigned lane)
+{
+    return (LaneMask)1 << lane;
+}
+
+static inline Vector *wave_vgpr(const Wave *wave, AmdOperand operand)
+{
+    return &wave->vgprs[operand - AMD_VGPR0];
+}
+
+static inline Word vector_get(const Vector *vector, unsigned lane)
+{
+    return (Word){vector->value.lane[lane],
+                  vector->poisoned & lane_bit(lane) ? vector->poison.lane[lane] : 0,
+                  vector->computed & lane_bit(lane)};
+}
+
+static inline void vector_set(Vector *vector, unsigned lane, Word word)
+{
+    vector->value.lane[lane] = word.value;
+    vector->poisoned &= ~lane_bit(lane);
+    vector->computed &= ~lane_bit(lane);
+    if (word.poison) {
+        vector->poison.lane[lane] = word.poison;
+        vector->poisoned |= lane_bit(lane);
+        vector->computed |= (LaneMask)word.computed << lane;
+    }
+}
+
+/* `whole`, with the `bits` that start at `shift` taken from the low end of `part`. */
+static inline Word word_insert(Word whole, Word part, unsigned shift, unsigned bits)
+{
+    uint32_t mask = (uint32_t)low_mask(bits) << shift;
+    uint32_t kept = whole.poison & ~mask, added = (part.poison << shift) & mask;
+    return (Word){(whole.value & ~mask) | ((part.value << shift) & mask), kept | added,
+                  (kept && whole.computed) || (added && part.computed)};
+}
+
+static inline Word word_shift_down(Word word, unsigned shift)
+{
+    return (Word){word.value >> shift, word.poison >> shift, word.computed};
+}
+
+/* An entry of `sgprs` that no instruction can write. */
+#define ALWAYS_POISON AMD_LITERAL
+
+#define UNWRITTEN_WORD ((Word){SIM_JUNK, UINT32_MAX, false})
+
+void vectors_fill_with_poison(Vector *vectors, size_t count);
+
+/* For a fault of the whole wave: blames its first active lane. */
+#define ANY_LANE WAVE_LANES
+
+_Noreturn void wave_fault(Wave *wave, unsigned lane, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* `what` is "the address", say. */
+_Noreturn void wave_fault_on_poison(Wave *wave, unsigned lane, const char *what,
+                                    AmdOperand operand);
+
+/* "v3", "vcc_lo". */
+const char *wave_register_name(const Wave *wave, AmdOperand operand);
+
+static inline void wave_set_sgpr(Wave *wave, AmdOperand operand, Word word)
+{
+    if (UNLIKELY(operand == AMD_EXEC && word.poison))
+        wave_fault_on_poison(wave, trailing_zeros(word.poison), "the branch mask", operand);
+    if (operand != AMD_NULL)
+        wave->sgprs[operand] = word;
+}
+
+/* The value of a scalar register that must hold no poison. */
+static inline uint32_t wave_defined_sgpr(Wave *wave, AmdOperand operand, const char *what)
+{
+    if (UNLIKELY(wave->sgprs[operand].poison))
+        wave_fault_on_poison(wave, ANY_LANE, what, operand);
+    return wave->sgprs[operand].value;
+}
+
+static inline uint64_t wave_defined_pair(Wave *wave, AmdOperand operand, const char *what)
+{
+    uint64_t low = wave_defined_sgpr(wave, operand, what);
+    return operand == AMD_NULL ? 0
+                               : low | (uint64_t)wave_defined_sgpr(wave, operand + 1, what) << 32;
+}
+
+/* For SimDispatch. */
+void *group_create(SimWorker *worker);
+void group_run(void *state);
+
+/* Appends what a launch left in its printf buffer to `out`. */
+void printf_buffer_decode(Arena *arena, const CodeObject *object, ByteSpan records, Buffer *out);
