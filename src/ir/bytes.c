@@ -21,27 +21,6 @@ static bool whole_bytes(const IrFunction *function, const IrInst *shift, unsigne
     return amount->op == IR_CONST && amount->bits % 8 == 0;
 }
 
-/* The byte of an `and`'s constant, or -1. */
-static int mask_byte(const IrFunction *function, const IrInst *inst, unsigned index)
-{
-    const IrInst *mask = ir_inst(function, inst->args[1]);
-    return inst->op == IR_AND && mask->op == IR_CONST ? (uint8_t)(mask->bits >> 8 * index) : -1;
-}
-
-/* Of y ^ ((x ^ y) & constant), the one of x and y that has the byte; else 0. */
-static IrValue selected(const IrFunction *function, const IrInst *inst, unsigned index)
-{
-    const IrInst *masked = ir_inst(function, inst->args[1]);
-    IrValue y = inst->args[0];
-    int mask = mask_byte(function, masked, index);
-    if (mask != 0xff)
-        return mask ? 0 : y;
-    const IrInst *both = ir_inst(function, masked->args[0]);
-    if (both->op != IR_XOR || (both->args[0] != y && both->args[1] != y))
-        return 0;
-    return both->args[both->args[0] == y];
-}
-
 /* One step back from a byte that an instruction only moves; the same byte for any other. */
 static Byte step_back(const IrFunction *function, Byte byte)
 {
@@ -50,12 +29,10 @@ static Byte step_back(const IrFunction *function, Byte byte)
     unsigned size = ir_type_bytes(inst->type), index = byte.index, count;
     switch (inst->op) {
     case IR_AND: {
-        int mask = mask_byte(function, inst, index);
-        return mask == 0xff ? (Byte){args[0], index} : mask ? byte : zero;
-    }
-    case IR_XOR: {
-        IrValue chosen = selected(function, inst, index);
-        return chosen ? (Byte){chosen, index} : byte;
+        uint8_t mask = ir_inst(function, args[1])->bits >> 8 * index;
+        if (!ir_is_const(function, args[1]) || (mask && mask != 0xff))
+            return byte;
+        return mask ? (Byte){args[0], index} : zero;
     }
     case IR_SHL:
         if (!whole_bytes(function, inst, &count))
@@ -145,20 +122,24 @@ static bool find_word(const IrFunction *function, const IrInst *inst, unsigned h
     return true;
 }
 
-/* A reversal is a bit select between two rotations. */
+static IrValue rotate_bytes(IrBuilder *builder, IrValue word, unsigned turn)
+{
+    return ir_ternary(builder, IR_FUNNEL, word, word,
+                      ir_const(builder->function, IR_B32, 8 * turn));
+}
+
+/* A reversal takes alternate bytes from two rotations. Its `or` must not come back here. */
 static IrValue emit_word(IrBuilder *builder, Word word)
 {
-    IrFunction *function = builder->function;
     IrValue source = word.half ? ir_unary(builder, IR_HIGH, word.value)
                                : ir_resize(builder, IR_B32, word.value, false);
-    IrValue turned =
-        ir_ternary(builder, IR_FUNNEL, source, source, ir_const(function, IR_B32, 8 * word.turn));
     if (!word.is_reversed)
-        return turned;
-    IrValue other = ir_ternary(builder, IR_FUNNEL, source, source, ir_const(function, IR_B32, 8));
-    IrValue differing = ir_binary(builder, IR_XOR, turned, other);
-    return ir_binary(builder, IR_XOR, turned,
-                     ir_binary_const(builder, IR_AND, differing, 0xff00ff00));
+        return rotate_bytes(builder, source, word.turn);
+    IrBuilder plain = *builder;
+    plain.without_rules = true;
+    IrValue even = ir_binary_const(&plain, IR_AND, rotate_bytes(&plain, source, 3), 0x00ff00ff);
+    IrValue odd = ir_binary_const(&plain, IR_AND, rotate_bytes(&plain, source, 1), 0xff00ff00);
+    return ir_binary(&plain, IR_OR, even, odd);
 }
 
 static bool may_have_zero_bytes(const IrFunction *function, IrValue value)

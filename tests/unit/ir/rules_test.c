@@ -15,7 +15,8 @@ static const RulePattern patterns[] = {
 enum {
     MOST_VALUES = 256,
     INPUTS = 24,
-    WANTED_INSTANCES = 150,
+    WANTED_INSTANCES = 600,
+    ENOUGH_ATTEMPTS = 10000,
     MOST_ATTEMPTS = 400000,
 };
 
@@ -302,7 +303,8 @@ static bool test_rule(Instance *instance, const IrModule *module, unsigned numbe
     const RulePattern *pattern = &patterns[number];
     note_float_flags(instance, pattern);
     unsigned found = 0;
-    for (unsigned i = 0; i < MOST_ATTEMPTS / (found + 1) && found < WANTED_INSTANCES; i++) {
+    for (unsigned i = 0; i < (found ? ENOUGH_ATTEMPTS : MOST_ATTEMPTS) && found < WANTED_INSTANCES;
+         i++) {
         begin_instance(instance, module->arena->job, module);
         const RuleNode *root = pattern->nodes;
         IrType type = ir_op_is(root->op, IR_COMPARISON) ? IR_B1 : root->type;
