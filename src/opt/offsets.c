@@ -125,9 +125,16 @@ static Sum split(Context context, IrValue value)
 
 IrValue emit_pointer_sum(IrBuilder *builder, IrValue pointer, IrValue offset)
 {
-    Address address = address_split(builder->function, pointer);
-    Sum sum = split((Context){builder, ir_type_of(builder->function, pointer), IR_NOP, 0}, offset);
-    IrValue base = ir_binary(builder, IR_PTRADD, address.base, sum.found ? sum.variable : offset);
-    uint64_t constant = sum.constant + (uint64_t)(int64_t)address.offset;
-    return constant ? ir_binary_const(builder, IR_PTRADD, base, constant) : base;
+    const IrFunction *function = builder->function;
+    Address address = address_split(function, pointer);
+    uint64_t constant = (uint64_t)(int64_t)address.offset;
+    if (ir_is_const(function, offset)) {
+        constant += ir_inst(function, offset)->bits;
+    } else {
+        Sum sum = split((Context){builder, ir_type_of(function, pointer), IR_NOP, 0}, offset);
+        address.base =
+            ir_binary(builder, IR_PTRADD, address.base, sum.found ? sum.variable : offset);
+        constant += sum.constant;
+    }
+    return constant ? ir_binary_const(builder, IR_PTRADD, address.base, constant) : address.base;
 }

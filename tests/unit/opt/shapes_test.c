@@ -1,0 +1,221 @@
+/* What each pass should make of a small kernel. Every case is also run before and after. */
+#include "unit/opt/support.h"
+
+#include "ir/cfg.h"
+
+#include <stdlib.h>
+
+typedef struct Case {
+    const char *name;
+    const char *text;
+    const char *counts; /* "2 add|0 phi": how often each piece of text is in the printed result */
+} Case;
+
+#define KERNEL(body) KERNEL_HEAD " {\n" body " return\n}\n"
+
+/* for (i = first; i < bound; i = next) body; the body is one block. */
+#define LOOP(wish, first, bound, next, body)                                                      \
+    "jump head\n head: " wish "\n %i = phi b32 entry: " first ", body: %next\n"                   \
+    "%more = ult b32 %i, " bound "\n branch %more, body, exit\n body:\n %at = shl b32 %i, 2\n"    \
+    "%wide = zext b64 %at\n" body "%next = " next "\n jump head\n exit:\n"
+#define COUNT_TO(bound, body) LOOP("", "0", bound, "add b32 %i, 1", body)
+#define STORE_I "%p = ptradd b64 %a, %wide\n store volatile b32 global %p, %i\n"
+#define FILL_V "%p = ptradd b32 $v, %at\n %x = mul b32 %i, %n\n store b32 private %p, %x\n"
+
+static const Case cases[] = {
+    {"a constant argument prunes the callee",
+     "function @f(b64 %p, b1 %c) b32 {\n entry:\n branch %c, yes, no\n"
+     "yes:\n return 7\n no:\n %v = atomic b32 global add %p, 1\n return %v\n}\n" KERNEL(
+         "entry:\n %v = call b32 @f %a, true\n store b32 global %a, %v\n"),
+     "0 atomic|0 jump|1 , 7"},
+    {"a callee's variable is not carried round the caller's loop",
+     "function @f(b64 %p, b32 %i) {\n slot $v size=4 align=4\n entry:\n %c = ult b32 %i, 3\n"
+     "branch %c, set, mid\n set:\n %x = load volatile b32 global %p\n store b32 private $v, %x\n"
+     "jump mid\n mid:\n call @g %p, $v, %c\n return\n}\n"
+     "function @g(b64 %p, b32 %v, b1 %c) {\n entry:\n branch %c, use, end\n use:\n"
+     "%x = load b32 private %v\n %q = udiv b32 1000, %x\n %s = urem b32 77777, %x\n"
+     "%t = udiv b32 %s, %x\n store b32x2 global %p, %q, %t\n jump end\n end:\n return\n}\n" KERNEL(
+         "entry:\n" COUNT_TO("%n", "call @f %a, %i\n")),
+     "2 phi|0 private"},
+    {"an array that a loop fills goes to registers",
+     KERNEL("slot $v size=400 align=4\n entry:\n" COUNT_TO("100", FILL_V)
+            "%q = ptradd b32 $v, 44\n %y = load b32 private %q\n store b32 global %a, %y\n"),
+     "0 slot|0 branch|1 mul"},
+    {"a large array with a run-time index stays, and an unread one goes",
+     KERNEL("slot $unread size=64 align=4\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
+         "16", FILL_V) "%o = shl b32 %n, 2\n %u = ptradd b32 $unread, %o\n store b32 private %u, 1\n"
+                       "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
+     "1 slot|1 slot $v.0|4 store b32x4 private"},
+    {"a tiny array with a run-time index becomes selects",
+     KERNEL("slot $v size=16 align=4\n entry:\n" COUNT_TO("4", FILL_V)
+            "%o = and b32 %n, 12\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
+            "store b32 global %a, %y\n"),
+     "0 slot|3 select"},
+    {"a union is taken apart with shifts",
+     KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
+            "%p = ptradd b32 $u, 5\n %c = trunc b8 %n\n store b8 private %p, %c\n"
+            "%q = ptradd b32 $u, 3\n %x = load b32 private %q align=1\n store b32 global %a, %x\n"),
+     "0 slot"},
+    {"a phi of addresses frees both variables",
+     KERNEL("slot $u size=4 align=4\n slot $v size=4 align=4\n entry:\n store b32 private $u, 5\n"
+            "store b32 private $v, %n\n %c = ult b32 %n, 3\n branch %c, left, join\n"
+            "left:\n store b32 global %r, 0\n jump join\n join:\n %p = phi b32 entry: $u, left: $v\n"
+            "%x = load b32 private %p\n store b32 global %a, %x\n"),
+     "0 slot"},
+    {"a counter may multiply", KERNEL("entry:\n" LOOP("", "1", "60", "mul b32 %i, 3", STORE_I)),
+     "4 store|0 branch"},
+    {"an inner bound may follow the outer counter",
+     KERNEL("entry:\n jump outer\n outer:\n %j = phi b32 entry: 1, exit: %j2\n jump head\n head:\n"
+            "%i = phi b32 outer: 0, body: %next\n %more = ult b32 %i, %j\n branch %more, body, exit\n"
+            "body:\n store volatile b32 global %a, %i\n %next = add b32 %i, 1\n jump head\n"
+            "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 5\n branch %on, outer, end\n end:\n"),
+     "10 store|0 branch"},
+    {"a long loop stays", KERNEL("entry:\n" COUNT_TO("1000", "store volatile b32 global %a, %i\n")),
+     "1 store|1 branch"},
+    {"a pragma unrolls a long loop",
+     KERNEL("entry:\n" LOOP("unroll=fully", "0", "1000", "add b32 %i, 1",
+                            "store volatile b32 global %a, %i\n")),
+     "1000 store|0 branch"},
+    {"a pragma keeps a short loop",
+     KERNEL("entry:\n" LOOP("unroll=1", "0", "2", "add b32 %i, 1", STORE_I)), "1 store|1 branch"},
+    {"a pragma's count that divides the trips leaves one test",
+     KERNEL("entry:\n" LOOP("unroll=4", "0", "64", "add b32 %i, 1", STORE_I)), "4 store|1 branch"},
+    {"a pragma's count keeps each test of an unknown bound",
+     KERNEL("entry:\n" LOOP("unroll=3", "0", "%n", "add b32 %i, 1", STORE_I)), "3 store|4 branch"},
+    {"a loop is rotated, and what is invariant is done before it",
+     KERNEL("entry:\n" COUNT_TO("%n", "%x = load b32 global %r\n %y = mul b32 %x, %n\n"
+                                      "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
+     "2 branch|1 load invariant|1 mul|0 in-loop load|0 in-loop mul"},
+    {"a load that the loop may change stays in it",
+     KERNEL("entry:\n" COUNT_TO("%n", "%x = load b32 global %b\n %y = mul b32 %x, %n\n"
+                                      "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
+     "1 in-loop load|0 invariant"},
+    {"loads are numbered past stores that can't touch them",
+     KERNEL("entry:\n %x = load b32 global %a\n store b32 global %r, %x\n %p = ptradd b64 %a, 8\n"
+            "store b32 global %p, %n\n %y = load b32 global %a\n %z = load b32 global %p\n"
+            "%s = mul b32 %y, %z\n store b32 global %b, %s\n"),
+     "1 load"},
+    {"loads are not numbered past an alias, a barrier or volatile",
+     KERNEL("entry:\n %x = load b32 global %a\n store b32 global %b, %n\n %y = load b32 global %a\n"
+            "barrier global\n %z = load b32 global %a\n %w = load volatile b32 global %a\n"
+            "store b32x4 global %r, %x, %y, %z, %w\n"),
+     "4 load|1 invariant"},
+    {"a constant table is read at compile time",
+     "global @t constant size=8 align=4 {\n \"01000000 2a000000\"\n}\n" KERNEL(
+         "entry:\n %p = ptradd b64 @t, 4\n %x = load b32 constant %p\n store b32 global %a, %x\n"),
+     "0 load|1 , 42"},
+    {"a store on the other arm doesn't precede a load",
+     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, left, right\n left:\n store b32 global %a, 1\n"
+            "jump join\n right:\n %x = load b32 global %b\n store b32 global %r, %x\n jump join\n"
+            "join:\n %y = load b32 global %a\n store b32 global %r, %y\n"),
+     "2 load|1 invariant"},
+    {"after a fence, another work-item's later store may",
+     KERNEL("entry:\n fence global\n %x = load b32 global %a\n %y = load b32 global %r\n"
+            "store b32x2 global %b, %x, %y\n"),
+     "2 load|1 invariant"},
+    {"a diamond becomes a select",
+     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, left, right\n left:\n %x = mul b32 %n, %n\n"
+            "jump join\n right:\n %y = xor b32 %n, 9\n jump join\n join:\n"
+            "%z = phi b32 left: %x, right: %y\n store b32 global %a, %z\n"),
+     "0 branch|1 select"},
+    {"what is convergent is not speculated",
+     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, left, join\n left:\n %x = first_lane b32 %n\n"
+            "jump join\n join:\n %z = phi b32 left: %x, entry: 0\n store b32 global %a, %z\n"),
+     "1 branch"},
+    {"two tests become one",
+     KERNEL("entry:\n %x = load b32 global %r\n %c = ult b32 %n, 9\n branch %c, second, end\n"
+            "second:\n %d = slt b32 %x, %n\n branch %d, end, then\n then:\n store b32 global %a, 1\n"
+            "jump end\n end:\n"),
+     "1 branch"},
+    {"a constant that is only tested is threaded",
+     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, second, join\n second:\n"
+            "%x = load b32 global %r\n jump join\n join:\n %z = phi b32 entry: 0, second: %x\n"
+            "%d = eq b32 %z, 0\n branch %d, end, then\n then:\n store b32 global %a, %z\n jump end\n"
+            "end:\n"),
+     "0 phi|2 branch"},
+    {"neighbours are merged, through an extended index too",
+     KERNEL("entry:\n %j = add nsw b32 %n, 1\n %i0 = sext b64 %n\n %i1 = sext b64 %j\n"
+            "%o0 = shl b64 %i0, 2\n %o1 = shl b64 %i1, 2\n %p0 = ptradd b64 %r, %o0\n"
+            "%p1 = ptradd b64 %r, %o1\n %q1 = ptradd b64 %a, 4\n %x = load b32 global %p1\n"
+            "store b32 global %a, %x align=8\n %y = load b32 global %p0\n store b32 global %q1, %y\n"),
+     "1 load invariant b32x2|1 load|1 store b32x2|1 store|1 align=8"},
+    {"accesses are not merged past an alias",
+     KERNEL("entry:\n %p = ptradd b64 %a, 4\n %q = ptradd b64 %b, 4\n %x = load b32 global %p\n"
+            "store b32 global %b, %x\n %y = load b32 global %a\n store b32 global %q, %y\n"),
+     "0 b32x2"},
+    {"an overwritten store goes",
+     KERNEL("entry:\n store b32 global %a, 1\n store b32 global %r, 2\n store b32 global %a, %n\n"),
+     "2 store"},
+    {"a size_t counter is narrowed",
+     KERNEL("entry:\n %bound = zext b64 %n\n jump head\n head:\n %i = phi b64 entry: 0, body: %next\n"
+            "%more = ult b64 %i, %bound\n branch %more, body, exit\n body:\n %p = ptradd b64 %a, %i\n"
+            "store b8 global %p, b8 1\n %next = add b64 %i, 1\n jump head\n exit:\n"),
+     "1 phi b32|0 phi b64"},
+    {"a generic pointer is resolved round a loop",
+     "global @l local size=64 align=4\n" KERNEL(
+         "entry:\n %g = to_generic b64 local @l\n jump head\n head:\n"
+         "%p = phi b64 entry: %g, head: %q\n %i = phi b32 entry: 0, head: %j\n"
+         "store b32 generic %p, %i\n %q = ptradd b64 %p, 4\n %j = add b32 %i, 1\n"
+         "%more = ule b32 %j, %n\n branch %more, head, exit\n exit:\n %x = load b32 generic %p\n"
+         "store b32 global %a, %x\n"),
+     "0 generic|1 store b32 local|0 phi b64"},
+    {"an endless cycle with two entries passes through",
+     KERNEL("entry:\n %c = eq b32 %n, 99\n branch %c, fork, end\n fork:\n %x = load b32 global %a\n"
+            "%d = eq b32 %x, 0\n branch %d, one, two\n one:\n store b32 global %a, 1\n jump two\n"
+            "two:\n store b32 global %b, 2\n jump one\n end:\n"),
+     "2 store"},
+};
+
+static unsigned count_text(const char *text, const char *piece)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, piece)); text++)
+        count++;
+    return count;
+}
+
+/* The printed kernel, and again each instruction of a loop, as "in-loop OPERATION". */
+static const char *describe(const IrFunction *kernel, const char **loop_text)
+{
+    Buffer all = {.arena = kernel->arena}, in_loops = all;
+    ir_print_function(&all, kernel);
+    IrDominance dominance = ir_dominance(kernel, kernel->arena);
+    IrLoops loops = ir_loops(kernel, &dominance, kernel->arena);
+    IR_FOREACH_BLOCK (block, kernel)
+        IR_FOREACH_INST (value, kernel, block)
+            if (loops.innermost[block])
+                buffer_printf(&in_loops, "in-loop %s\n", ir_ops[ir_inst(kernel, value)->op].name);
+    *loop_text = buffer_string(&in_loops);
+    return buffer_string(&all);
+}
+
+static void check_case(Job *job, void *data)
+{
+    const Case *test = data;
+    Arena *arena = arena_create(job);
+    IrModule *module = parse_text(job, arena_printf(arena, HEADER "%s", test->text));
+    const char *loop_text;
+    const char *text =
+        describe(optimise_checked(job, module, (Options){.optimise = true}), &loop_text);
+    char *rest = arena_printf(arena, "%s", test->counts);
+    for (char *piece; (piece = strtok_r(rest, "|", &rest));) {
+        unsigned long wanted = strtoul(piece, &piece, 10);
+        piece++;
+        unsigned got = count_text(strstr(piece, "in-loop") ? loop_text : text, piece);
+        if (got != wanted)
+            job_fail(job, NO_LOC, "%u of '%s', not %lu, in\n%s", got, piece, wanted, text);
+    }
+}
+
+static void run_case(void **state)
+{
+    in_job(check_case, *state);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[COUNT_OF(cases)];
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        tests[i] = (struct CMUnitTest){cases[i].name, run_case, NULL, NULL, (void *)&cases[i]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
