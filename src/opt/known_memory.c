@@ -108,43 +108,16 @@ static bool recall(const KnownMemory *memory, Place place, const IrInst *load, I
     return oldest >= stale_before(memory, place.base);
 }
 
-static bool holds_address(const IrGlobal *global, uint32_t offset, uint32_t size)
-{
-    ARRAY_FOREACH (const IrRelocation, relocation, &global->relocations)
-        if (relocation->offset < offset + size && offset < relocation->offset + 8)
-            return true;
-    return false;
-}
-
-static bool read_constant_table(IrFunction *function, const IrInst *load, IrValue pointer,
-                                IrValue *components)
-{
-    Address address = address_split(function, pointer);
-    const IrInst *base = ir_inst(function, address.base);
-    if (base->op != IR_GLOBAL)
-        return false;
-    const IrGlobal *global = &function->module->globals.items[base->index];
-    uint32_t step = ir_type_bytes(load->type), size = step * load->width;
-    if (global->space != IR_SPACE_CONSTANT || !global->bytes || address.offset < 0 ||
-        address.offset + size > global->size || holds_address(global, address.offset, size))
-        return false;
-    for (unsigned i = 0; i < load->width; i++) {
-        uint64_t bits = 0;
-        memcpy(&bits, global->bytes + address.offset + i * step, step);
-        components[i] = ir_const(function, load->type, bits);
-    }
-    return true;
-}
-
 void known_memory_load(KnownMemory *memory, const IrInst *proto, IrValue pointer,
                        IrValue *components)
 {
-    if (proto->flags & IR_VOLATILE) {
+    /* The builder numbers loads from read-only memory itself. */
+    bool is_read_only =
+        proto->access.space == IR_SPACE_CONSTANT || proto->access.space == IR_SPACE_ARGUMENT;
+    if (is_read_only || (proto->flags & IR_VOLATILE)) {
         emit_with_results(memory->builder, proto, &pointer, components);
         return;
     }
-    if (read_constant_table(memory->builder->function, proto, pointer, components))
-        return;
     Place place = find_place(memory, proto->access.space, pointer, proto->type);
     if (recall(memory, place, proto, components))
         return;
