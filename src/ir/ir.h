@@ -154,6 +154,7 @@ typedef struct IrSlot {
     const char *name;
     uint32_t size, align;
     SourceLoc loc;
+    uint32_t origin; /* if not 0, shared by the inlined copies of one variable */
 } IrSlot;
 
 typedef enum IrInlining {

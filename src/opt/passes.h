@@ -27,7 +27,7 @@ bool opt_expand_private_choices(IrFunction *function);
 
 bool opt_drop_unused_slots(IrFunction *function);
 
-/* The same, and removes every IR_FORGET. */
+/* The same, and removes every IR_FORGET, and gives all inlined copies of a variable one slot. */
 bool opt_finish_slots(IrFunction *function);
 
 /* Resolves what can be resolved so far. */

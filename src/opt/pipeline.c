@@ -138,8 +138,11 @@ void opt_prepare_module(Job *job, Passes *passes, IrModule *module)
     Arena *scratch = arena_create(job);
     Pipeline pipeline = {job, passes, summaries_create(module, scratch), NULL};
     U32Array order = opt_order_functions(module, scratch);
+    uint32_t variable_count = 0;
     ARRAY_FOREACH (const uint32_t, index, &order) {
         pipeline.function = module->functions.items[*index];
+        ARRAY_FOREACH (IrSlot, slot, &pipeline.function->slots)
+            slot->origin = ++variable_count;
         ir_sort_blocks(pipeline.function);
         if (!pipeline.function->kernel && is_enabled(&pipeline, "prepare") &&
             is_worth_preparing(pipeline.function))
@@ -205,7 +208,8 @@ static void optimise_placement(Pipeline *pipeline)
         if (run(pipeline, "if-convert", opt_convert_ifs))
             simplify_cfg(pipeline);
     }
-    run(pipeline, "invariant-loads", opt_mark_invariant_loads);
+    if (pipeline->function->kernel)
+        run(pipeline, "invariant-loads", opt_mark_invariant_loads);
     run(pipeline, "hoist", opt_hoist_invariants);
     run(pipeline, "merge-accesses", opt_merge_accesses);
     remove_dead_code(pipeline);
