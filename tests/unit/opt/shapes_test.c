@@ -47,9 +47,9 @@ static const Case cases[] = {
                        "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
      "1 slot|1 slot $v.0|4 store b32x4 private"},
     {"two calls share the memory of a variable",
-     "function @f(b64 %p, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO("16", FILL_V)
+     "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO("16", FILL_V)
      "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
-     "store b32 global %p, %y\n return\n}\n" KERNEL("entry:\n call @f %a, %n\n %m = xor b32 %n, 2\n call @f %r, %m\n"),
+     "store b32 global %out, %y\n return\n}\n" KERNEL("entry:\n call @f %a, %n\n %m = xor b32 %n, 2\n call @f %r, %m\n"),
      "1 slot|2 load"},
     {"a tiny array with a run-time index becomes selects",
      KERNEL("slot $v size=16 align=4\n entry:\n" COUNT_TO("4", FILL_V)
