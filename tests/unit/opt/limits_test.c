@@ -123,20 +123,21 @@ static void check_division(Job *job, void *data)
 {
     const Division *test = data;
     unsigned bits = test->bits;
-    const IrFunction *kernel = optimise(
-        job,
-        arena_printf(arena_create(job),
-                     HEADER "kernel @k(b64 %%a global, b%u %%x) {\nentry:\n"
-                            "%%y = and b%u %%x, %llu\n %%z = %s b%u %%y, %llu\n"
-                            "store b%u global %%a, %%z\n return\n}\n",
-                     bits, bits, (unsigned long long)test->mask, ir_ops[test->op].name, bits,
-                     (unsigned long long)test->divisor, bits),
-        true);
+    const IrFunction *kernel =
+        optimise(job,
+                 arena_printf(arena_create(job),
+                              HEADER "kernel @k(b64 %%a global, b%u %%x) {\nentry:\n"
+                                     "%%y = and b%u %%x, %llu\n %%z = %s b%u %%y, %llu\n"
+                                     "store b%u global %%a, %%z\n return\n}\n",
+                              bits, bits, (unsigned long long)test->mask, ir_ops[test->op].name,
+                              bits, (unsigned long long)test->divisor, bits),
+                 true);
     uint64_t random = test->divisor, top = test->mask, half = top / 2;
     uint64_t last_multiple = top - top % test->divisor, half_multiple = half - half % test->divisor;
     uint64_t centres[] = {0, test->divisor, half, last_multiple, half_multiple, -half_multiple, 0};
     for (unsigned i = 0; i < 6 * COUNT_OF(centres); i++) {
-        uint64_t x = i / 6 + 1 < COUNT_OF(centres) ? centres[i / 6] + i % 6 - 3 : random_bits(&random);
+        uint64_t x =
+            i / 6 + 1 < COUNT_OF(centres) ? centres[i / 6] + i % 6 - 3 : random_bits(&random);
         x &= top;
         assert_int_equal(stored_value(kernel, x), host_division(test->op, bits, x, test->divisor));
     }

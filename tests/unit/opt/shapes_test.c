@@ -14,9 +14,9 @@ typedef struct Case {
 #define KERNEL(body) KERNEL_HEAD " {\n" body " return\n}\n"
 
 /* for (i = first; i < bound; i = next) body; the body is one block. */
-#define LOOP(wish, first, bound, next, body)                                                      \
-    "jump head\n head: " wish "\n %i = phi b32 entry: " first ", body: %next\n"                   \
-    "%more = ult b32 %i, " bound "\n branch %more, body, exit\n body:\n %at = shl b32 %i, 2\n"    \
+#define LOOP(wish, first, bound, next, body)                                                   \
+    "jump head\n head: " wish "\n %i = phi b32 entry: " first ", body: %next\n"                \
+    "%more = ult b32 %i, " bound "\n branch %more, body, exit\n body:\n %at = shl b32 %i, 2\n" \
     "%wide = zext b64 %at\n" body "%next = " next "\n jump head\n exit:\n"
 #define COUNT_TO(bound, body) LOOP("", "0", bound, "add b32 %i, 1", body)
 #define STORE_I "%p = ptradd b64 %a, %wide\n store volatile b32 global %p, %i\n"
@@ -38,23 +38,26 @@ static const Case cases[] = {
          "entry:\n" COUNT_TO("%n", "call @f %a, %i\n")),
      "2 phi|0 private"},
     {"an array that a loop fills goes to registers",
-     KERNEL("slot $v size=400 align=4\n entry:\n" COUNT_TO("100", FILL_V)
-            "%q = ptradd b32 $v, 44\n %y = load b32 private %q\n store b32 global %a, %y\n"),
+     KERNEL("slot $v size=400 align=4\n entry:\n" COUNT_TO(
+         "100",
+         FILL_V) "%q = ptradd b32 $v, 44\n %y = load b32 private %q\n store b32 global %a, %y\n"),
      "0 slot|0 branch|1 mul"},
     {"a large array with a run-time index stays, and an unread one goes",
      KERNEL("slot $unread size=64 align=4\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
-         "16", FILL_V) "%o = shl b32 %n, 2\n %u = ptradd b32 $unread, %o\n store b32 private %u, 1\n"
-                       "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
+         "16",
+         FILL_V) "%o = shl b32 %n, 2\n %u = ptradd b32 $unread, %o\n store b32 private %u, 1\n"
+                 "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
      "1 slot|1 slot $v.0|4 store b32x4 private"},
     {"two calls share the memory of a variable",
-     "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO("16", FILL_V)
-     "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
-     "store b32 global %out, %y\n return\n}\n" KERNEL("entry:\n call @f %a, %n\n %m = xor b32 %n, 2\n call @f %r, %m\n"),
+     "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
+         "16", FILL_V) "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
+                       "store b32 global %out, %y\n return\n}\n" KERNEL(
+                           "entry:\n call @f %a, %n\n %m = xor b32 %n, 2\n call @f %r, %m\n"),
      "1 slot|2 load"},
     {"a tiny array with a run-time index becomes selects",
-     KERNEL("slot $v size=16 align=4\n entry:\n" COUNT_TO("4", FILL_V)
-            "%o = and b32 %n, 12\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
-            "store b32 global %a, %y\n"),
+     KERNEL("slot $v size=16 align=4\n entry:\n" COUNT_TO(
+         "4", FILL_V) "%o = and b32 %n, 12\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
+                      "store b32 global %a, %y\n"),
      "0 slot|3 select"},
     {"a union is taken apart with shifts",
      KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
@@ -62,18 +65,20 @@ static const Case cases[] = {
             "%q = ptradd b32 $u, 3\n %x = load b32 private %q align=1\n store b32 global %a, %x\n"),
      "0 slot"},
     {"a phi of addresses frees both variables",
-     KERNEL("slot $u size=4 align=4\n slot $v size=4 align=4\n entry:\n store b32 private $u, 5\n"
-            "store b32 private $v, %n\n %c = ult b32 %n, 3\n branch %c, left, join\n"
-            "left:\n store b32 global %r, 0\n jump join\n join:\n %p = phi b32 entry: $u, left: $v\n"
-            "%x = load b32 private %p\n store b32 global %a, %x\n"),
+     KERNEL(
+         "slot $u size=4 align=4\n slot $v size=4 align=4\n entry:\n store b32 private $u, 5\n"
+         "store b32 private $v, %n\n %c = ult b32 %n, 3\n branch %c, left, join\n"
+         "left:\n store b32 global %r, 0\n jump join\n join:\n %p = phi b32 entry: $u, left: $v\n"
+         "%x = load b32 private %p\n store b32 global %a, %x\n"),
      "0 slot"},
     {"a counter may multiply", KERNEL("entry:\n" LOOP("", "1", "60", "mul b32 %i, 3", STORE_I)),
      "4 store|0 branch"},
     {"an inner bound may follow the outer counter",
-     KERNEL("entry:\n jump outer\n outer:\n %j = phi b32 entry: 1, exit: %j2\n jump head\n head:\n"
-            "%i = phi b32 outer: 0, body: %next\n %more = ult b32 %i, %j\n branch %more, body, exit\n"
-            "body:\n store volatile b32 global %a, %i\n %next = add b32 %i, 1\n jump head\n"
-            "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 5\n branch %on, outer, end\n end:\n"),
+     KERNEL(
+         "entry:\n jump outer\n outer:\n %j = phi b32 entry: 1, exit: %j2\n jump head\n head:\n"
+         "%i = phi b32 outer: 0, body: %next\n %more = ult b32 %i, %j\n branch %more, body, exit\n"
+         "body:\n store volatile b32 global %a, %i\n %next = add b32 %i, 1\n jump head\n"
+         "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 5\n branch %on, outer, end\n end:\n"),
      "10 store|0 branch"},
     {"a long loop stays", KERNEL("entry:\n" COUNT_TO("1000", "store volatile b32 global %a, %i\n")),
      "1 store|1 branch"},
@@ -110,9 +115,10 @@ static const Case cases[] = {
          "entry:\n %p = ptradd b64 @t, 4\n %x = load b32 constant %p\n store b32 global %a, %x\n"),
      "0 load|1 , 42"},
     {"a store on the other arm doesn't precede a load",
-     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, left, right\n left:\n store b32 global %a, 1\n"
-            "jump join\n right:\n %x = load b32 global %b\n store b32 global %r, %x\n jump join\n"
-            "join:\n %y = load b32 global %a\n store b32 global %r, %y\n"),
+     KERNEL(
+         "entry:\n %c = ult b32 %n, 2\n branch %c, left, right\n left:\n store b32 global %a, 1\n"
+         "jump join\n right:\n %x = load b32 global %b\n store b32 global %r, %x\n jump join\n"
+         "join:\n %y = load b32 global %a\n store b32 global %r, %y\n"),
      "2 load|1 invariant"},
     {"after a fence, another work-item's later store may",
      KERNEL("entry:\n fence global\n %x = load b32 global %a\n %y = load b32 global %r\n"
@@ -128,21 +134,24 @@ static const Case cases[] = {
             "jump join\n join:\n %z = phi b32 left: %x, entry: 0\n store b32 global %a, %z\n"),
      "1 branch"},
     {"two tests become one",
-     KERNEL("entry:\n %x = load b32 global %r\n %c = ult b32 %n, 9\n branch %c, second, end\n"
-            "second:\n %d = slt b32 %x, %n\n branch %d, end, then\n then:\n store b32 global %a, 1\n"
-            "jump end\n end:\n"),
+     KERNEL(
+         "entry:\n %x = load b32 global %r\n %c = ult b32 %n, 9\n branch %c, second, end\n"
+         "second:\n %d = slt b32 %x, %n\n branch %d, end, then\n then:\n store b32 global %a, 1\n"
+         "jump end\n end:\n"),
      "1 branch"},
     {"a constant that is only tested is threaded",
-     KERNEL("entry:\n %c = ult b32 %n, 2\n branch %c, second, join\n second:\n"
-            "%x = load b32 global %r\n jump join\n join:\n %z = phi b32 entry: 0, second: %x\n"
-            "%d = eq b32 %z, 0\n branch %d, end, then\n then:\n store b32 global %a, %z\n jump end\n"
-            "end:\n"),
+     KERNEL(
+         "entry:\n %c = ult b32 %n, 2\n branch %c, second, join\n second:\n"
+         "%x = load b32 global %r\n jump join\n join:\n %z = phi b32 entry: 0, second: %x\n"
+         "%d = eq b32 %z, 0\n branch %d, end, then\n then:\n store b32 global %a, %z\n jump end\n"
+         "end:\n"),
      "0 phi|2 branch"},
     {"neighbours are merged, through an extended index too",
-     KERNEL("entry:\n %j = add nsw b32 %n, 1\n %i0 = sext b64 %n\n %i1 = sext b64 %j\n"
-            "%o0 = shl b64 %i0, 2\n %o1 = shl b64 %i1, 2\n %p0 = ptradd b64 %r, %o0\n"
-            "%p1 = ptradd b64 %r, %o1\n %q1 = ptradd b64 %a, 4\n %x = load b32 global %p1\n"
-            "store b32 global %a, %x align=8\n %y = load b32 global %p0\n store b32 global %q1, %y\n"),
+     KERNEL(
+         "entry:\n %j = add nsw b32 %n, 1\n %i0 = sext b64 %n\n %i1 = sext b64 %j\n"
+         "%o0 = shl b64 %i0, 2\n %o1 = shl b64 %i1, 2\n %p0 = ptradd b64 %r, %o0\n"
+         "%p1 = ptradd b64 %r, %o1\n %q1 = ptradd b64 %a, 4\n %x = load b32 global %p1\n"
+         "store b32 global %a, %x align=8\n %y = load b32 global %p0\n store b32 global %q1, %y\n"),
      "1 load invariant b32x2|1 load|1 store b32x2|1 store|1 align=8"},
     {"accesses are not merged past an alias",
      KERNEL("entry:\n %p = ptradd b64 %a, 4\n %q = ptradd b64 %b, 4\n %x = load b32 global %p\n"
@@ -152,9 +161,10 @@ static const Case cases[] = {
      KERNEL("entry:\n store b32 global %a, 1\n store b32 global %r, 2\n store b32 global %a, %n\n"),
      "2 store"},
     {"a size_t counter is narrowed",
-     KERNEL("entry:\n %bound = zext b64 %n\n jump head\n head:\n %i = phi b64 entry: 0, body: %next\n"
-            "%more = ult b64 %i, %bound\n branch %more, body, exit\n body:\n %p = ptradd b64 %a, %i\n"
-            "store b8 global %p, b8 1\n %next = add b64 %i, 1\n jump head\n exit:\n"),
+     KERNEL(
+         "entry:\n %bound = zext b64 %n\n jump head\n head:\n %i = phi b64 entry: 0, body: %next\n"
+         "%more = ult b64 %i, %bound\n branch %more, body, exit\n body:\n %p = ptradd b64 %a, %i\n"
+         "store b8 global %p, b8 1\n %next = add b64 %i, 1\n jump head\n exit:\n"),
      "1 phi b32|0 phi b64"},
     {"a generic pointer is resolved round a loop",
      "global @l local size=64 align=4\n" KERNEL(
