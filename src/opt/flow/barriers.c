@@ -1,7 +1,6 @@
 /* A wave runs a loop's iterations in step, so its lanes meet at a barrier only if they get there in
  * the same iteration. A loop that the source wrote as one promises that. Cycles made of gotos
  * don't, and are reshaped here until an iteration can't end between two meetings. */
-#include "ir/variables.h"
 #include "opt/flow/shape.h"
 
 const bool *flow_find_barriers(const IrFunction *function, Arena *arena)
@@ -19,54 +18,6 @@ const bool *flow_find_barriers(const IrFunction *function, Arena *arena)
     return has_barrier;
 }
 
-typedef struct DistantUse {
-    IrValue user;
-    uint32_t arg;
-    IrBlockId block; /* where it is read: for a phi, the predecessor */
-} DistantUse;
-
-typedef ARRAY(DistantUse) DistantUses;
-
-static DistantUses find_distant_uses(const IrFunction *function, Arena *arena)
-{
-    DistantUses uses = {0};
-    IR_FOREACH_BLOCK (block, function) {
-        IR_FOREACH_INST (value, function, block) {
-            const IrInst *inst = ir_inst(function, value);
-            for (uint32_t i = 0; i < inst->arg_count; i++) {
-                const IrInst *definition = ir_inst(function, ir_args(inst)[i]);
-                IrBlockId at =
-                    inst->op == IR_PHI ? ir_block(function, block)->preds.items[i] : block;
-                if (!ir_op_is(definition->op, IR_FLOATING) && definition->block != at &&
-                    definition->block != IR_ENTRY_BLOCK)
-                    ARRAY_PUSH(arena, &uses, (DistantUse){value, i, at});
-            }
-        }
-    }
-    return uses;
-}
-
-/* Adds the phis that values need to reach uses which they no longer dominate. */
-static void repair_ssa(IrFunction *function, Arena *arena)
-{
-    DistantUses uses = find_distant_uses(function, arena);
-    uint32_t *variable_after = ARENA_ZEROED(arena, uint32_t, function->insts.count);
-    IrVariables *variables = ir_variables_create(function, arena);
-    IR_FOREACH_BLOCK (block, function)
-        ir_variables_seal(variables, block);
-    ARRAY_FOREACH (DistantUse, use, &uses) {
-        IrValue value = ir_args(ir_inst(function, use->user))[use->arg];
-        if (!variable_after[value]) {
-            IrVariable added = ir_variables_add(variables, ir_type_of(function, value), 1);
-            ir_variable_write(variables, added, ir_inst(function, value)->block, value);
-            variable_after[value] = added + 1;
-        }
-        IrValue reaching = ir_variable_read(variables, variable_after[value] - 1, use->block);
-        ir_args(ir_inst(function, use->user))[use->arg] = reaching;
-    }
-    ir_variables_finish(variables);
-}
-
 void flow_run_in_phases(IrFunction *function, const bool *has_barrier, Arena *arena)
 {
     FlowEdges edges = {0};
@@ -78,7 +29,7 @@ void flow_run_in_phases(IrFunction *function, const bool *has_barrier, Arena *ar
             ARRAY_PUSH(arena, &edges, (FlowEdge){block, from->succs[i]});
     }
     flow_dispatch(function, &edges, arena);
-    repair_ssa(function, arena);
+    flow_repair_ssa(function, arena);
 }
 
 /* How one iteration can have come to the end of a block. */

@@ -126,3 +126,50 @@ void flow_dispatch(IrFunction *function, const FlowEdges *edges, Arena *arena)
     ARRAY_FOREACH (IrCase, target, &dispatch.targets)
         complete_phis(&dispatch, target->block);
 }
+
+typedef struct DistantUse {
+    IrValue user;
+    uint32_t arg;
+    IrBlockId block; /* where it is read: for a phi, the predecessor */
+} DistantUse;
+
+typedef ARRAY(DistantUse) DistantUses;
+
+static DistantUses find_distant_uses(const IrFunction *function, Arena *arena)
+{
+    DistantUses uses = {0};
+    IR_FOREACH_BLOCK (block, function) {
+        IR_FOREACH_INST (value, function, block) {
+            const IrInst *inst = ir_inst(function, value);
+            for (uint32_t i = 0; i < inst->arg_count; i++) {
+                const IrInst *definition = ir_inst(function, ir_args(inst)[i]);
+                IrBlockId at =
+                    inst->op == IR_PHI ? ir_block(function, block)->preds.items[i] : block;
+                if (!ir_op_is(definition->op, IR_FLOATING) && definition->block != at &&
+                    definition->block != IR_ENTRY_BLOCK)
+                    ARRAY_PUSH(arena, &uses, (DistantUse){value, i, at});
+            }
+        }
+    }
+    return uses;
+}
+
+void flow_repair_ssa(IrFunction *function, Arena *arena)
+{
+    DistantUses uses = find_distant_uses(function, arena);
+    uint32_t *variable_after = ARENA_ZEROED(arena, uint32_t, function->insts.count);
+    IrVariables *variables = ir_variables_create(function, arena);
+    IR_FOREACH_BLOCK (block, function)
+        ir_variables_seal(variables, block);
+    ARRAY_FOREACH (DistantUse, use, &uses) {
+        IrValue value = ir_args(ir_inst(function, use->user))[use->arg];
+        if (!variable_after[value]) {
+            IrVariable added = ir_variables_add(variables, ir_type_of(function, value), 1);
+            ir_variable_write(variables, added, ir_inst(function, value)->block, value);
+            variable_after[value] = added + 1;
+        }
+        IrValue reaching = ir_variable_read(variables, variable_after[value] - 1, use->block);
+        ir_args(ir_inst(function, use->user))[use->arg] = reaching;
+    }
+    ir_variables_finish(variables);
+}

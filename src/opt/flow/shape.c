@@ -3,13 +3,19 @@
  * Without the natural loops' back edges, the strongly connected components are exactly those
  * cycles. The edges into a component, and those that go back to one of its entries, are sent
  * through a new header. Every path that this adds had a counterpart inside the component, so
- * definitions still dominate their uses. Cycles that remain inside wait for the next round. */
+ * definitions still dominate their uses. Cycles that remain inside wait for the next round.
+ *
+ * A tangle could take a round for each of its blocks. So after a few, every edge that goes back to
+ * a block of a component is dispatched, which leaves no cycle but takes more phis. */
 #include "opt/flow/shape.h"
+
+#define CAREFUL_ROUNDS 3
 
 typedef struct Components {
     IrFunction *function;
     const FlowShape *shape;
     Arena *arena;
+    bool flatten;           /* this is the last round */
     IrBlockId *leader;      /* for each block, the first of its component */
     IrBlockId *next_member; /* links a component's blocks, from the leader on */
 } Components;
@@ -52,15 +58,21 @@ static bool is_entry(const Components *components, IrBlockId block)
     return false;
 }
 
+static bool is_dispatched(const Components *components, IrBlockId from, IrBlockId to)
+{
+    if (is_back_edge(components, from, to))
+        return components->flatten;
+    return from > to || components->leader[from] != components->leader[to];
+}
+
 static FlowEdges edges_to_dispatch(const Components *components, IrBlockId leader)
 {
     FlowEdges edges = {0};
     for (IrBlockId block = leader; block; block = components->next_member[block]) {
-        if (!is_entry(components, block))
+        if (!components->flatten && !is_entry(components, block))
             continue;
         ARRAY_FOREACH (uint32_t, pred, &ir_block(components->function, block)->preds)
-            if ((components->leader[*pred] != leader || *pred > block) &&
-                !is_back_edge(components, *pred, block))
+            if (is_dispatched(components, *pred, block))
                 ARRAY_PUSH(components->arena, &edges, (FlowEdge){*pred, block});
     }
     return edges;
@@ -75,6 +87,8 @@ static void add_dispatch_headers(const Components *components)
     JOB_ASSERT(ir_job(components->function), dispatches.count > 0);
     ARRAY_FOREACH (FlowEdges, edges, &dispatches)
         flow_dispatch(components->function, edges, components->arena);
+    if (components->flatten)
+        flow_repair_ssa(components->function, components->arena);
 }
 
 static bool is_in_component(const Components *components, IrBlockId block)
@@ -98,10 +112,11 @@ static bool has_barrier_in_component(const Components *components, const bool *h
     return false;
 }
 
-static void reduce_once(IrFunction *function, const FlowShape *shape)
+static void reduce_once(IrFunction *function, const FlowShape *shape, bool flatten)
 {
     Arena *arena = arena_create(ir_job(function));
-    Components components = {.function = function, .shape = shape, .arena = arena};
+    Components components = {
+        .function = function, .shape = shape, .arena = arena, .flatten = flatten};
     find_components(&components);
     const bool *has_barrier = flow_find_barriers(function, arena);
     if (has_barrier && has_barrier_in_component(&components, has_barrier))
@@ -141,28 +156,14 @@ static FlowShape measure(IrFunction *function, Arena *arena)
     return shape;
 }
 
-static void make_reducible(IrFunction *function, FlowShape shape)
-{
-    Arena *arena = NULL;
-    while (shape.loops.irreducible) {
-        reduce_once(function, &shape);
-        if (arena)
-            arena_destroy(arena);
-        arena = arena_create(ir_job(function));
-        shape = measure(function, arena);
-    }
-    if (arena)
-        arena_destroy(arena);
-}
-
 FlowShape flow_shape_loops(IrFunction *function, Arena *arena)
 {
     FlowShape shape = measure(function, arena);
     if (shape.loops.all.count == 1 && !shape.loops.irreducible)
         return shape;
     gather_extracts(function);
-    if (shape.loops.irreducible) {
-        make_reducible(function, shape);
+    for (int round = 0; shape.loops.irreducible; round++) {
+        reduce_once(function, &shape, round >= CAREFUL_ROUNDS);
         shape = measure(function, arena);
     }
     const bool *has_barrier = flow_find_barriers(function, arena);

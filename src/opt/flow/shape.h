@@ -23,6 +23,9 @@ typedef ARRAY(FlowEdge) FlowEdges;
  * ends, and no other use of a value. */
 void flow_dispatch(IrFunction *function, const FlowEdges *edges, Arena *arena);
 
+/* Adds the phis that values need to reach uses which they no longer dominate. */
+void flow_repair_ssa(IrFunction *function, Arena *arena);
+
 /* For each block, whether it has a barrier; null if none has. */
 const bool *flow_find_barriers(const IrFunction *function, Arena *arena);
 

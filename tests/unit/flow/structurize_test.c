@@ -220,6 +220,39 @@ static void long_ladders_get_a_linear_number_of_phis(void **state)
     run_job(check_ladder, &(int){1});
 }
 
+/* A chain that runs both ways and is entered at both ends has a cycle inside each cycle. */
+static void check_tangle(Job *job, void *data)
+{
+    (void)data;
+    enum {
+        LINKS = 200
+    };
+    Buffer text = {.arena = arena_create(job)};
+    buffer_printf(&text, "%sbranch %%a, link0, link%d\n", START, LINKS);
+    for (int i = 0; i <= LINKS; i++)
+        buffer_printf(&text,
+                      "link%d:\n %%old%d = load b32 global %%row\n %%new%d = add b32 %%old%d, 1\n"
+                      "store b32 global %%row, %%new%d\n %%c%d = ult b32 %%new%d, %%bytes\n"
+                      "branch %%c%d, link%d, link%d\n",
+                      i, i, i, i, i, i, i, i, MAX(i - 1, 0), i + 1);
+    buffer_printf(&text, "link%d:\n return\n}\n", LINKS + 1);
+    IrFunction *kernel = parse_function(job, buffer_string(&text));
+    WaveMemory expected = interpret_lanes(kernel);
+    const StructureBlock *structure = structurize_checked(kernel);
+    WaveMemory found = interpret_lanes(kernel);
+    assert_memory_equal(&found, &expected, sizeof expected);
+    unsigned loops = 0;
+    IR_FOREACH_BLOCK (block, kernel)
+        loops += structure[block].role == STRUCTURE_LATCH;
+    assert_in_range(loops, 1, 5);
+}
+
+static void a_tangle_becomes_a_few_loops(void **state)
+{
+    (void)state;
+    run_job(check_tangle, NULL);
+}
+
 static void check_returned_values(Job *job, void *data)
 {
     (void)data;
@@ -280,6 +313,7 @@ int main(void)
         cmocka_unit_test(random_graphs_keep_their_results),
         cmocka_unit_test(long_ladders_get_a_linear_number_of_phis),
         cmocka_unit_test(a_while_loop_keeps_its_counter_uniform_and_its_sum_in_one_register),
+        cmocka_unit_test(a_tangle_becomes_a_few_loops),
         cmocka_unit_test(several_returns_become_one),
         cmocka_unit_test(unstructured_functions_are_refused),
     };
