@@ -67,7 +67,7 @@ target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK})
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(cruller ${cli_sources})
 target_link_libraries(cruller cruller_tools)
-target_link_options(cruller PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
+target_link_options(cruller PRIVATE -no-pie) # nothing to relocate at start-up
 
 if(CRULLER_TESTS)
   enable_testing()
