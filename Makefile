@@ -3,6 +3,8 @@
 BUILD ?= build
 WERROR ?= OFF
 JOBS ?= $(shell nproc)
+SEED ?= $(shell date +%s)
+SECONDS ?= 60
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
@@ -13,7 +15,7 @@ LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all demo test bench lint clean with-tests
+.PHONY: all demo test fuzz bench lint clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -35,6 +37,10 @@ test: with-tests
 	@ninja -C $(BUILD) -j $(JOBS)
 	@python3 -B scripts/corpus.py --folder $(BUILD)/corpus fetch benchmark
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+fuzz: all
+	@scripts/install-packages python3
+	@PYTHONPATH=tests CRULLER=$(CRULLER) python3 -B -m fuzz --seed $(SEED) --seconds $(SECONDS) $(FUZZ)
 
 bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)

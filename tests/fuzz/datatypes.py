@@ -1,0 +1,59 @@
+"""OpenCL C's arithmetic types."""
+
+from typing import NamedTuple
+
+INTEGER_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
+
+
+class Type(NamedTuple):
+    kind: str  # "signed", "unsigned", "float" or "bool"
+    bits: int
+    length: int = 1
+
+    def __str__(self):
+        if self.kind == "bool":
+            return "bool"
+        if self.kind == "float":
+            name = "float" if self.bits == 32 else "double"
+        else:
+            name = "u" * (self.kind == "unsigned") + INTEGER_NAMES[self.bits]
+        return name + (str(self.length) if self.length > 1 else "")
+
+    @property
+    def is_integer(self):
+        return self.kind in ("signed", "unsigned")
+
+    @property
+    def element(self):
+        return self.times(1)
+
+    @property
+    def signed(self):
+        return self._replace(kind="signed")
+
+    @property
+    def unsigned(self):
+        return self._replace(kind="unsigned")
+
+    def times(self, length):
+        return self._replace(length=length)
+
+    def literal(self, number):
+        """A constant of exactly this type. An integer wraps."""
+        if self.kind == "bool":
+            return "true" if number else "false"
+        if self.kind == "float":
+            text = f"({float(number).hex()}{'f' * (self.bits == 32)})"
+            return text if self.length == 1 else f"(({self}){text})"
+        number %= 1 << self.bits
+        text = f"{number}u" if number < 1000 else f"{number:#x}u{'l' * (self.bits == 64)}"
+        if self.element != UINT:
+            text = f"({self.element}){text}"
+        return text if self == UINT else f"({text})" if self.length == 1 else f"(({self})({text}))"
+
+
+BOOL = Type("bool", 1)
+INT, UINT = Type("signed", 32), Type("unsigned", 32)
+ULONG = Type("unsigned", 64)
+FLOAT, DOUBLE = Type("float", 32), Type("float", 64)
+INTEGERS = [Type(kind, bits) for kind in ("signed", "unsigned") for bits in INTEGER_NAMES]

@@ -1,0 +1,126 @@
+"""Runs a kernel in several ways, and holds each against the unoptimised IR in the interpreter."""
+
+import os
+import random
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from cli import harness
+
+from .launch import FIRST_ROW, ROW_WORDS, input_bytes, launch_of, sizes_text
+
+BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
+FEWEST_REGISTERS = 16
+TIMEOUT = 60
+
+# A way to run is "pocl", "clang", or options for `cruller run`.
+REFERENCE = "--interpret -O0"
+
+
+class Failure(NamedTuple):
+    way: str
+    kind: str  # the same for one fault however the kernel is reduced
+    detail: str
+
+
+class RunFailed(Exception):
+    pass
+
+
+def simulated_targets():
+    lines = harness.execute([harness.CRULLER, "targets"]).stdout.splitlines()
+    return [line.split()[0] for line in lines]
+
+
+def ways_for(seed, targets, peers):
+    rng = random.Random(seed)
+    ways = ["--interpret --verify"]
+    for target in targets:
+        base = f"--target {target} --verify"
+        limit = rng.choice([FEWEST_REGISTERS, rng.randint(FEWEST_REGISTERS, 64)])
+        ways += [base, f"{base} --max-registers={limit}",
+                 f"{base} -O0" + rng.choice(["", f" --max-registers={FEWEST_REGISTERS}"])]
+    return ways + peers
+
+
+def describe_difference(found, expected):
+    if len(found) != len(expected):
+        return f"{len(found)} bytes of output, not {len(expected)}"
+    pairs = zip(struct.iter_unpack("<I", found), struct.iter_unpack("<I", expected))
+    wrong = [(index, a[0], b[0]) for index, (a, b) in enumerate(pairs) if a != b]
+    index, word, right = wrong[0]
+    item, column = divmod(index - FIRST_ROW, ROW_WORDS)
+    where = f"row[{column}] of work-item {item}" if index >= FIRST_ROW else f"out[{index}]"
+    return f"{where} is {word:#x}, not {right:#x}; {len(wrong)} words differ"
+
+
+def kind_of_error(message):
+    """The first error, without the places, names and numbers that reduction changes."""
+    lines = message.splitlines()
+    line = next((line for line in lines if "error" in line), lines[0])
+    return re.sub(r"'.*'|\S*\d\S*", "_", line.split("error:")[-1]).strip()[:70]
+
+
+class Runner:
+    """Has a temporary folder, so it is used in a `with` statement."""
+
+    def __enter__(self):
+        self.temporary = tempfile.TemporaryDirectory(prefix="cruller-fuzz-")
+        self.folder = Path(self.temporary.name)
+        (self.folder / "in.bin").write_bytes(input_bytes())
+        return self
+
+    def __exit__(self, *_):
+        self.temporary.cleanup()
+
+    def execute(self, command):
+        environment = dict(os.environ, PYTHONPATH=str(harness.ROOT / "tests"),
+                           POCL_CACHE_DIR=str(self.folder), POCL_KERNEL_CACHE="0")
+        try:
+            result = subprocess.run(command, cwd=self.folder, env=environment, timeout=TIMEOUT,
+                                    capture_output=True, text=True, errors="replace")
+        except subprocess.TimeoutExpired:
+            raise RunFailed("no end") from None
+        if result.returncode:
+            raise RunFailed(result.stderr.strip() or f"exit status {result.returncode}")
+
+    def cruller_run(self, launch, *options):
+        self.execute([harness.CRULLER, "run", *options, "--global", sizes_text(launch.global_size),
+                      "--local", sizes_text(launch.local_size), "--arg", "0=@in.bin",
+                      "--arg", f"1=zeros:{launch.output_words}", "--arg", f"2={launch.argument}",
+                      "--save", "1=out.bin"])
+
+    def run(self, source, way):
+        """The output buffer's bytes."""
+        kernel, output = self.folder / "kernel.cl", self.folder / "out.bin"
+        kernel.write_text(source)
+        output.unlink(missing_ok=True)
+        if way == "pocl":
+            self.execute([sys.executable, "-B", "-m", "fuzz.opencl", kernel, output, *BUILD_OPTIONS])
+        elif way == "clang":
+            try:
+                binary = harness.clang(kernel, self.folder / "clang.hsaco", *BUILD_OPTIONS)
+            except AssertionError as error:
+                raise RunFailed(str(error)) from None
+            self.cruller_run(launch_of(source), binary)
+        else:
+            self.cruller_run(launch_of(source), kernel.name, *BUILD_OPTIONS, *way.split())
+        return output.read_bytes()
+
+    def first_failure(self, source, ways):
+        """None if every way agrees."""
+        expected = None
+        for way in [REFERENCE, *ways]:
+            try:
+                found = self.run(source, way)
+            except RunFailed as error:
+                return Failure(way, kind_of_error(str(error)), str(error))
+            expected = expected or found
+            if found != expected:
+                return Failure(way, "wrong result", describe_difference(found, expected))
+        return None

@@ -1,0 +1,164 @@
+"""One function's variables, and random expressions over them. No expression has a side effect."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from .datatypes import BOOL, UINT, ULONG, Type
+from .launch import INPUT_WORDS, SCRATCH_WORDS
+from .operations import converted, random_operation
+from .tree import Block, Node, placeholders
+
+
+class Spread(IntEnum):
+    """How far a value may differ within a group. An expression reads nothing more spread out."""
+
+    NONE = 0  # assigned only where all work-items are, so it may decide about a barrier
+    BY_PATH = 1  # assigned anywhere, but from nothing per-lane: uniform if control flow allows
+    BY_LANE = 2
+
+
+class Place(NamedTuple):
+    """Something to read, and to assign if `writable`. Each `$N` in it is a uint, for an index."""
+
+    template: str
+    type: Type
+    spread: Spread
+    writable: bool = True
+
+
+class Scope:
+    def __init__(self, rng, scalars, with_vectors):
+        self.rng = rng
+        self.scalars = scalars
+        self.with_vectors = with_vectors
+        self.declarations = Block()
+        self.results = []  # what the function's outcome is made of
+        self.records = []  # lvalues of the program's structure type
+        self.names = 0
+        self.places = [Place(template, UINT, spread, False) for template, spread in [
+            ("argument", Spread.NONE), ("(uint)get_group_id(0)", Spread.NONE),
+            (f"in[$0 % {INPUT_WORDS}u]", Spread.NONE), ("table[$0 % 7u]", Spread.NONE),
+            ("(uint)get_local_id(1)", Spread.BY_LANE), ("item", Spread.BY_LANE)]]
+
+    def chance(self, probability):
+        return self.rng.random() < probability
+
+    def new_name(self, prefix):
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def random_type(self):
+        t = self.rng.choice(self.scalars)
+        if self.with_vectors and self.chance(0.2):
+            return t.times(self.rng.choice([2, 2, 3, 4, 4, 8]))
+        return t
+
+    def add_place(self, template, t, spread, writable=True):
+        self.places.append(Place(template, t, spread, writable))
+        if t.length > 1:
+            component = f"{template}.s{self.rng.randrange(t.length)}"
+            self.places.append(Place(component, t.element, spread, writable))
+
+    def input_value(self, t, spread):
+        """A value that the compiler can't know."""
+        if t.length > 1:
+            parts = [self.input_value(t.element, spread) for _ in range(t.length)]
+            return Node(f"(({t})({', '.join(placeholders(t.length))}))", *parts, type=t)
+        index = self.rng.randrange(INPUT_WORDS)
+        word = f"in[{index}]"
+        if spread == Spread.BY_LANE:
+            word = f"in[(item * {self.rng.randrange(1, 9)}u + {index}u) % {INPUT_WORDS}u]"
+        if t == BOOL:
+            return Node(f"(({word} & 4u) != 0)", type=t)
+        if t.bits == 64 and t.is_integer:
+            word = f"({word} * {ULONG.literal(self.rng.getrandbits(40))})"
+        return Node(word if t == UINT else converted(t, word), type=t)
+
+    def initial_value(self, t, spread):
+        return self.constant(t) if self.chance(0.15) else self.input_value(t, spread)
+
+    def declare_variable(self, t, spread):
+        name = self.new_name("usv"[spread])
+        self.declarations.children.append(Node(f"{t} {name} = $0;", self.initial_value(t, spread)))
+        self.add_place(name, t, spread)
+        self.results.append(Node(name, type=t))
+
+    def declare_counter(self, spread):
+        name = self.new_name("i")
+        self.declarations.children.append(Node(f"uint {name} = 0;"))
+        self.add_place(name, UINT, spread, writable=False)
+        return name
+
+    def declare_array(self):
+        name, t, count = self.new_name("a"), self.random_type(), self.rng.choice([2, 3, 4, 7, 19])
+        items = [self.initial_value(t, Spread.BY_LANE) for _ in range(min(count, 4))]
+        self.declarations.children.append(
+            Node(f"{t} {name}[{count}] = {{{', '.join(placeholders(len(items)))}}};", *items))
+        for index in (f"$0 % {count}u", self.rng.randrange(count)):
+            self.add_place(f"{name}[{index}]", t, Spread.BY_LANE)
+        self.results += [Node(f"{name}[{index}]", type=t) for index in range(min(count, 7))]
+
+    def add_record(self, lvalue, fields):
+        self.records.append(lvalue)
+        for path, t in fields:
+            self.add_place(f"{lvalue}.{path}", t, Spread.BY_LANE)
+            self.results.append(Node(f"{lvalue}.{path}".replace("$0", "1u"), type=t))
+
+    def add_own_memory(self):
+        """The work-item's own words of global and of local memory."""
+        self.add_place(f"row[$0 % {SCRATCH_WORDS}u]", UINT, Spread.BY_LANE)
+        self.add_place(f"((global uchar *)row)[$0 % {SCRATCH_WORDS * 4}u]", Type("unsigned", 8),
+                       Spread.BY_LANE)
+        self.add_place("own[$0 & 1u]", UINT, Spread.BY_LANE)
+
+    def constant(self, t):
+        rng = self.rng
+        if t.kind == "float":
+            number = rng.choice([0, 1, -1, 0.5, 2, 4, -0.0, rng.randrange(-999, 999) / 8])
+        else:
+            number = rng.choice([rng.randrange(2), rng.randrange(-17, 66), rng.getrandbits(t.bits),
+                                 (1 << rng.randrange(t.bits)) - rng.randrange(2)])
+        return Node(t.literal(number), type=t)
+
+    def access(self, place, spread, depth=1):
+        """The place as an lvalue."""
+        indices = [self.expression(UINT, spread, depth) for _ in range(place.template.count("$"))]
+        return Node(place.template, *indices)
+
+    def leaf(self, t, spread, depth):
+        readable = [place for place in self.places
+                    if place.spread <= spread and (depth >= 0 or "$" not in place.template)]
+        fitting = [place for place in readable if place.type == t]
+        if not fitting or self.chance(0.1):
+            fitting = [place for place in readable if place.type.length == 1 and (
+                place.type.kind != "float" or t.kind == "float")]
+        place = self.rng.choice(fitting)
+        value = self.access(place, spread, depth - 1)
+        value.type = place.type
+        if place.type == t:
+            return value
+        if t == BOOL:
+            return Node("(($0 & 1) != 0)", value, type=t)
+        return Node(f"(({t})(({t.element})$0))" if t.length > 1 else f"(({t})$0)", value, type=t)
+
+    def expression(self, t, spread, depth=None):
+        depth = self.rng.choice([1, 1, 2, 2, 3]) if depth is None else depth
+        if depth <= 0 or self.chance(0.15):
+            is_constant = self.chance(0.03 if t == BOOL else 0.15)
+            return self.constant(t) if is_constant else self.leaf(t, spread, depth)
+        template, operands = random_operation(self.rng, t, self.scalars, self.with_vectors)
+        children = [self.expression(operand, spread, depth - 1) for operand in operands]
+        return Node(template, *children, type=t)
+
+
+def digest(value):
+    """A uint that depends on all of the value, but is the same for every NaN and both zeroes."""
+    t = value.type
+    parts = []
+    for text in ["$0"] if t.length == 1 else [f"$0.s{index}" for index in range(t.length)]:
+        if t.kind == "float":
+            text = f"({text} != {text} || {text} == 0 ? 0 : as_{t.element.unsigned}({text}))"
+        if t.bits == 64:
+            text = f"((ulong){text} ^ ((ulong){text} >> 32) * 3)"
+        parts.append(f"(uint){text}" + (f" * {2 * len(parts) + 1}u" if parts else ""))
+    return Node(f"({' + '.join(parts)})", value, type=UINT)

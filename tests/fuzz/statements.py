@@ -1,0 +1,288 @@
+"""Random statements that end, and that don't race.
+
+Every loop has a counter that only it changes, and every backward goto a budget. A statement is
+`together` if all of a group's work-items run it alike. Only such a statement holds a barrier or
+assigns a variable of no spread, and only such a one jumps to a target that is together too.
+"""
+
+from typing import NamedTuple, Optional
+
+from .datatypes import BOOL, UINT
+from .launch import GROUP_CELLS, ROW_WORDS, SCRATCH_WORDS
+from .scope import Spread
+from .tree import Block, Node, placeholders
+
+MOST_REPEATS = 100
+SHARED_ARGUMENTS = "in, out, shared, argument"
+ATOMICS = ["add", "and", "or", "xor", "min", "max", "sub"]
+LOCAL_BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+GLOBAL_BARRIER = "barrier(CLK_GLOBAL_MEM_FENCE);"
+
+
+class Label:
+    def __init__(self, name, together):
+        self.name = name
+        self.together = together
+        self.placed = False
+
+
+class Context(NamedTuple):
+    together: bool
+    may_return: bool = True
+    depth: int = 0
+    repeats: int = 1  # roughly how often the statement runs
+    # Whether the target of `break` or `continue` is together; None if there is none.
+    break_target: Optional[bool] = None
+    continue_target: Optional[bool] = None
+    labels: tuple[Label, ...] = ()
+
+    def inner(self, together, **changes):
+        return self._replace(together=together, depth=self.depth + 1, **changes)
+
+    def may_jump(self, target_together):
+        return target_together is not None and (self.together or not target_together)
+
+
+class Callee(NamedTuple):
+    name: str
+    result: object
+    parameters: list
+    together: bool
+    repeats: int
+
+
+class Statements:
+    """Writes one function's body. Each kind of statement gives None where it doesn't fit."""
+
+    def __init__(self, scope, launch, weights, callees, make_return):
+        self.scope = scope
+        self.rng = scope.rng
+        self.items = launch.group_items
+        self.weights = weights
+        self.callees = callees
+        self.make_return = make_return
+        self.budget = 0
+        self.most_repeats = 1
+
+    def block(self, context, most=4):
+        statements = []
+        for _ in range(self.rng.randint(1, most)):
+            kinds = self.weights if self.budget > 0 and context.depth < 5 else {"assignment": 1}
+            self.budget -= 1
+            statement = None
+            while not statement:
+                kind = self.rng.choices(list(kinds), list(kinds.values()))[0]
+                statement = getattr(self, kind)(context)
+            statements.append(statement)
+        return Block(statements)
+
+    def body(self, context, budget):
+        self.budget = budget
+        statements = []
+        while self.budget > 0:
+            statements += self.block(context).children
+        return Block(statements)
+
+    def value(self, t, spread=Spread.BY_LANE, depth=None):
+        return self.scope.expression(t, spread, depth)
+
+    def decision(self, context):
+        """The spread of a condition, and whether what it decides about is still together."""
+        spread = self.rng.choice([Spread.NONE, Spread.BY_PATH, Spread.BY_LANE, Spread.BY_LANE])
+        return spread, context.together and spread == Spread.NONE
+
+    def targets(self, context, t=None, least=Spread.NONE):
+        least = max(least, Spread.NONE if context.together else Spread.BY_PATH)
+        return [place for place in self.scope.places
+                if place.writable and place.spread >= least and t in (None, place.type)]
+
+    def uint_target(self, context, least):
+        place = self.rng.choice(self.targets(context, UINT, least))
+        return self.scope.access(place, place.spread), place.spread
+
+    def assignment(self, context):
+        place = self.rng.choice(self.targets(context))
+        t, operator = place.type, "="
+        if t.kind == "unsigned" and t.bits >= 32 and self.scope.chance(0.5):
+            operator = self.rng.choice(["+=", "+=", "-=", "^="])
+        elif t.kind == "float" and self.scope.chance(0.3):
+            operator = "+="
+        spread = place.spread if self.scope.chance(0.85) else Spread.NONE
+        return Node(f"$0 {operator} $1;", self.scope.access(place, spread), self.value(t, spread))
+
+    def rotation(self, context):
+        """In a loop, this makes phis that read each other."""
+        first = self.rng.choice(self.targets(context))
+        alike = [place.template for place in self.targets(context, first.type)
+                 if place.spread == first.spread and "$" not in place.template]
+        if len(alike) < 2:
+            return None
+        names = self.rng.sample(alike, self.rng.randint(2, min(len(alike), 5)))
+        moves = "".join(f" {to} = {source};" for to, source in zip(names, names[1:] + ["moved"]))
+        return Node(f"{{ {first.type} moved = {names[0]};{moves} }}")
+
+    def record_copy(self, _):
+        if len(self.scope.records) < 2:
+            return None
+        return Node("{} = {};".format(*self.rng.sample(self.scope.records, 2)))
+
+    def vector_access(self, context):
+        length = self.rng.choice([2, 3, 4])
+        t, address = UINT.times(length), f"row + $1 % {SCRATCH_WORDS - length + 1}u"
+        if self.scope.chance(0.5):
+            return Node(f"vstore{length}($0, 0, {address});", self.value(t), self.value(UINT))
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        return Node(f"{{ {t} got = vload{length}(0, {address}); $0 = got.x - got.s{length - 1}; }}",
+                    target, self.value(UINT))
+
+    def trace(self, _):
+        """Makes the path taken show in the result, whatever happens to the variables."""
+        return Node(f"path = path * 31u + {self.rng.randrange(1, 999)}u;")
+
+    def conditional(self, context):
+        spread, together = self.decision(context)
+        test, inner = self.value(BOOL, spread), context.inner(together)
+        if self.scope.chance(0.5):
+            return Node("if ($0) {\n$1\n}", test, self.block(inner))
+        return Node("if ($0) {\n$1\n} else {\n$2\n}", test, self.block(inner), self.block(inner))
+
+    def repeating(self, context, count):
+        self.most_repeats = max(self.most_repeats, context.repeats * count)
+        return context.repeats * count
+
+    def loop(self, context):
+        limit = self.rng.randint(2, 6)
+        if context.repeats * limit > MOST_REPEATS:
+            return None
+        spread, together = self.decision(context)
+        together = together and self.scope.chance(0.7)
+        i = self.scope.declare_counter(Spread.NONE if together else Spread.BY_PATH)
+        template, test = self.rng.choice([
+            (f"for ({i} = 0; {i} < {limit}; {i}++) {{\n$1\n}}", None),
+            (f"for ({i} = 0; {i} < $0 % {limit + 1}u; {i}++) {{\n$1\n}}", UINT),
+            (f"{i} = 0;\nwhile ({i}++ < {limit} && $0) {{\n$1\n}}", BOOL),
+            (f"{i} = 0;\ndo {{\n$1\n}} while (++{i} < {limit} && $0);", BOOL),
+            (f"for ({i} = 0;;) {{\nif (++{i} > $0 % {limit + 1}u) break;\n$1\n}}", UINT)])
+        if template.startswith("for") and self.scope.chance(0.3):
+            template = f"#pragma unroll {self.rng.choice([1, 1, 2, 3])}\n{template}"
+        inner = context.inner(together, repeats=self.repeating(context, limit),
+                              break_target=together, continue_target=together)
+        return Node(template, self.value(test, spread) if test else Node(""), self.block(inner, 5))
+
+    def switch(self, context):
+        spread, together = self.decision(context)
+        together = together and self.scope.chance(0.5)
+        count = self.rng.choice([2, 3, 4, 6, 12])
+        scale = self.rng.choice([1, 1, 7])
+        labels = [f"case {value * scale}:" for value in self.rng.sample(range(count + 2), count)]
+        if self.scope.chance(0.6):
+            labels.insert(self.rng.randint(0, count), "default:")
+        inner = context.inner(together, break_target=together)
+        cases = [Node(f"{label};\n$0\n{self.rng.choice(['break;', 'break;', ''])}",
+                      self.block(inner, 2)) for label in labels]
+        return Node(f"switch ($0 % {count + 2}u * {scale}u) {{\n$1\n}}", self.value(UINT, spread),
+                    Block(cases))
+
+    def labelled_region(self, context):
+        if context.repeats * 2 > MOST_REPEATS:
+            return None
+        together = context.together and self.scope.chance(0.3)
+        labels = [Label(self.scope.new_name("label"), together)
+                  for _ in range(self.rng.randint(1, 4))]
+        inner = context.inner(together, labels=context.labels + tuple(labels),
+                              repeats=self.repeating(context, 2))
+        body = Block()
+        for label in labels:
+            body.children += filter(None, [self.goto(inner), self.block(inner, 3)])
+            if not label.placed:
+                body.children.append(self.place(label))
+        body.children += filter(None, [self.block(inner, 2), self.goto(inner)])
+        return body
+
+    def place(self, label):
+        label.placed = True
+        return Node(f"{label.name}:;")
+
+    def label(self, context):
+        waiting = [label for label in context.labels
+                   if not label.placed and label.together == context.together]
+        return self.place(self.rng.choice(waiting)) if waiting else None
+
+    def leave(self, context, target_together, statement, also=""):
+        """A jump under a condition, perhaps after some statements."""
+        spread = Spread.NONE if target_together else self.decision(context)[0]
+        inner = context.inner(context.together and spread == Spread.NONE)
+        before = self.block(inner._replace(labels=()), 2) if self.scope.chance(0.4) else Block()
+        return Node(f"if ($0{also}) {{\n$1\n$2\n}}", self.value(BOOL, spread), before, statement)
+
+    def goto(self, context):
+        labels = [label for label in context.labels if context.may_jump(label.together)]
+        if not labels:
+            return None
+        label, also = self.rng.choice(labels), ""
+        if label.placed:
+            spent = self.scope.declare_counter(Spread.NONE if label.together else Spread.BY_PATH)
+            also = f" && {spent}++ < {self.rng.randint(1, 3)}"
+        return self.leave(context, label.together, Node(f"goto {label.name};"), also)
+
+    def loop_exit(self, context):
+        word, target = self.rng.choice([("break;", context.break_target),
+                                        ("continue;", context.continue_target)])
+        return self.leave(context, target, Node(word)) if context.may_jump(target) else None
+
+    def early_return(self, context):
+        if not context.may_return or not context.depth:
+            return None
+        rarely = f" && (path + item) % {self.rng.randint(2, 7)}u == 0"
+        return self.leave(context, False, self.make_return(), rarely)
+
+    def call(self, context):
+        callees = [callee for callee in self.callees if context.together >= callee.together
+                   and context.repeats * callee.repeats <= MOST_REPEATS]
+        if not callees:
+            return None
+        callee = self.rng.choice(callees)
+        self.repeating(context, callee.repeats)
+        values = [self.value(t, self.rng.choice(list(Spread)), 1) for t in callee.parameters]
+        by_pointer, by_value = (self.rng.choice(self.scope.records) for _ in range(2))
+        arguments = ", ".join([SHARED_ARGUMENTS, f"&{by_pointer}", by_value,
+                               *placeholders(len(values), 1)])
+        places = self.targets(context, callee.result, Spread.BY_LANE)
+        target = Node("$0 = got; ", self.scope.access(self.rng.choice(places), Spread.BY_LANE)) \
+            if places else Node("")
+        return Node(f"{{ {callee.result} got = {callee.name}({arguments}); $0}}", target, *values)
+
+    def atomic(self, context):
+        """Each shared cell has one operation, whose order doesn't matter."""
+        if self.scope.chance(0.6):
+            cell = self.rng.randrange(len(ATOMICS))
+            return Node(f"atomic_{ATOMICS[cell]}(&out[{cell}], $0);", self.value(UINT))
+        cell = self.rng.choice([f"&row[{ROW_WORDS - 1}]", "&own[2]"])
+        call = self.rng.choice([f"atomic_{name}({cell}, $1)" for name in ATOMICS + ["xchg"]]
+                               + [f"atomic_cmpxchg({cell}, $1 & 1u, $1 >> 1 & 3u)"])
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        return Node(f"{{ uint got = {call}; $0 = got; }}", target, self.value(UINT))
+
+    def exchange(self, context):
+        """Begins with a barrier, so that no earlier exchange is still being read."""
+        if not context.together:
+            return None
+        target, spread = self.uint_target(context, Spread.NONE)
+        value, index = self.value(UINT), self.value(UINT, spread, 1)
+        cell = f"out[{GROUP_CELLS} + get_group_id(0)]"
+        lines = self.rng.choice([
+            [LOCAL_BARRIER, "shared[item] = $1;", LOCAL_BARRIER,
+             f"$0 = shared[$2 % {self.items}u];"],
+            [GLOBAL_BARRIER, f"if (item == {self.rng.randrange(self.items)}) {cell} = $1;",
+             GLOBAL_BARRIER, f"$0 = {cell} + $2;"],
+            [LOCAL_BARRIER, "if (item == 0) shared[0] = $2;", LOCAL_BARRIER,
+             f"if ($1 & 3u) atomic_{self.rng.choice(ATOMICS)}(shared, $1);", LOCAL_BARRIER,
+             "$0 = shared[0];"]])
+        return Node("\n".join(lines), target, value, index)
+
+
+WEIGHTS = {
+    "assignment": 10, "trace": 4, "rotation": 2, "record_copy": 1, "vector_access": 1,
+    "conditional": 4, "loop": 4, "switch": 1, "labelled_region": 1, "label": 4, "goto": 4,
+    "loop_exit": 5, "early_return": 1, "call": 2, "atomic": 1, "exchange": 3,
+}
