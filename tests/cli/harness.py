@@ -20,6 +20,7 @@ from reference import CLANG  # noqa: E402
 CRULLER = Path(os.environ.get("CRULLER", ROOT / "build" / "cruller")).resolve()
 CORPUS = CRULLER.parent / "corpus"
 LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc"
+LIBCLC_ON_HSA = Path(__file__).resolve().parent / "kernels" / "libclc_on_hsa.cl"
 TIMEOUT = 300
 
 # The ways in which every kernel is compiled by us.
@@ -46,7 +47,7 @@ def execute(command, status=0, stdin=None, text=True, **options):
 def clang(source, output, *options):
     """Compiles OpenCL C to a gfx1100 code object with clang-22, and returns its path."""
     execute([*CLANG, "-nogpulib", "-Xclang", "-mlink-builtin-bitcode",
-             "-Xclang", LIBCLC, *options, source, "-o", output])
+             "-Xclang", LIBCLC, "-include", LIBCLC_ON_HSA, *options, source, "-o", output])
     return output
 
 
