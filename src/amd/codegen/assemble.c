@@ -38,7 +38,9 @@ static unsigned encode(const AmdCode *code, const AmdInst *inst, SourceLoc loc, 
 
 static inline void count_register(AmdKernel *kernel, AmdOperand operand, unsigned dwords)
 {
-    if (amd_is_vgpr(operand))
+    if (operand == AMD_NO_OPERAND)
+        return;
+    if (operand >= AMD_VGPR0)
         kernel->next_free_vgpr = MAX(kernel->next_free_vgpr, operand - AMD_VGPR0 + dwords);
     else if (operand < AMD_VCC)
         kernel->next_free_sgpr = MAX(kernel->next_free_sgpr, operand + dwords);

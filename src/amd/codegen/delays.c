@@ -8,6 +8,7 @@
 
 enum {
     SALU_LATENCY = 2,
+    CARRY_LATENCY = 2,
     VALU_LATENCY = 5,
     WIDE_LATENCY = 6,
     QUARTER_RATE_LATENCY = 8,
@@ -60,10 +61,8 @@ static unsigned latency_of(const AmdInst *inst, Pipeline pipeline)
     return info->dst[0].dwords == 2 ? WIDE_LATENCY : VALU_LATENCY;
 }
 
-static inline void want_result(Delays *delays, Result *result, Wanted *wanted)
+static void want_result(Delays *delays, Result *result, Wanted *wanted)
 {
-    if (result->ready <= delays->cycle)
-        return;
     Pipeline pipeline = result->pipeline;
     uint32_t back = pipeline == PIPELINE_SALU ? result->ready - delays->cycle
                                               : delays->issued[pipeline] - result->issued[pipeline];
@@ -77,30 +76,43 @@ static inline void want_result(Delays *delays, Result *result, Wanted *wanted)
             delays->issued[PIPELINE_VALU] - result->issued[PIPELINE_VALU];
 }
 
-/* The VCC that a short form implies needs no delay. */
-static void want_sources(Delays *delays, const AmdInst *inst, Wanted *wanted)
+static inline void want_source(Delays *delays, AmdOperand operand, unsigned dwords, Wanted *wanted)
 {
-    const AmdOpInfo *info = &amd_ops[inst->op];
-    for (unsigned i = 0; i < 3 && info->src[i].kind; i++) {
-        if (info->src[i].kind == AMD_KIND_MASK && inst->encoding != AMD_VOP3)
-            continue;
-        want_result(delays, &delays->results[inst->src[i]], wanted);
-        if (info->src[i].dwords > 1 && !amd_is_inline_constant(inst->src[i]) &&
-            inst->src[i] != AMD_LITERAL)
-            want_result(delays, &delays->results[inst->src[i] + 1], wanted);
-    }
+    Result *result = &delays->results[operand];
+    if (result[0].ready > delays->cycle)
+        want_result(delays, &result[0], wanted);
+    if (dwords > 1 && operand != AMD_LITERAL && operand != AMD_NULL &&
+        result[1].ready > delays->cycle)
+        want_result(delays, &result[1], wanted);
 }
 
-static void note_results(Delays *delays, const AmdInst *inst, Pipeline pipeline)
+/* The VCC that a short form implies needs no delay. */
+static bool is_implied(const AmdInst *inst, AmdOperandInfo operand)
+{
+    return operand.kind == AMD_KIND_MASK && inst->encoding != AMD_VOP3;
+}
+
+static inline void want_sources(Delays *delays, const AmdInst *inst, Wanted *wanted)
 {
     const AmdOpInfo *info = &amd_ops[inst->op];
-    Result result = {delays->cycle + latency_of(inst, pipeline),
+    want_source(delays, inst->src[0], info->src[0].dwords, wanted);
+    want_source(delays, inst->src[1], info->src[1].dwords, wanted);
+    if (info->src[2].kind && !is_implied(inst, info->src[2]))
+        want_source(delays, inst->src[2], info->src[2].dwords, wanted);
+}
+
+static inline void note_results(Delays *delays, const AmdInst *inst, Pipeline pipeline)
+{
+    const AmdOpInfo *info = &amd_ops[inst->op];
+    Result result = {is_implied(inst, info->dst[0]) ? 0
+                                                    : delays->cycle + latency_of(inst, pipeline),
                      pipeline,
                      {delays->issued[PIPELINE_VALU], delays->issued[PIPELINE_TRANSCENDENTAL]}};
-    for (unsigned i = 0; i < 2 && info->dst[i].kind; i++) {
-        bool is_implied = info->dst[i].kind == AMD_KIND_MASK && inst->encoding != AMD_VOP3;
-        for (unsigned j = 0; j < info->dst[i].dwords && inst->dst[i] != AMD_NULL; j++)
-            delays->results[inst->dst[i] + j] = is_implied ? (Result){0} : result;
+    for (unsigned i = 0; i < info->dst[0].dwords && inst->dst[0] != AMD_NULL; i++)
+        delays->results[inst->dst[0] + i] = result;
+    if (info->dst[1].kind && inst->dst[1] != AMD_NULL) {
+        result.ready = is_implied(inst, info->dst[1]) ? 0 : delays->cycle + CARRY_LATENCY;
+        delays->results[inst->dst[1]] = result;
     }
 }
 
@@ -108,15 +120,14 @@ static void note_results(Delays *delays, const AmdInst *inst, Pipeline pipeline)
  * the transcendental will be done before it. */
 static unsigned encode_causes(const Wanted *wanted)
 {
-    unsigned causes[PIPELINE_COUNT] = {0}, count = 0;
     uint32_t valu = wanted->back[PIPELINE_VALU], slow = wanted->back[PIPELINE_TRANSCENDENTAL];
-    if (slow)
-        causes[count++] = AMD_DELAY_TRANSCENDENTAL + slow;
+    unsigned causes =
+        wanted->back[PIPELINE_SALU] ? AMD_DELAY_SALU + wanted->back[PIPELINE_SALU] : 0;
     if (valu && (!slow || valu <= wanted->valus_since_transcendental))
-        causes[count++] = AMD_DELAY_VALU + valu;
-    if (wanted->back[PIPELINE_SALU])
-        causes[count++] = AMD_DELAY_SALU + wanted->back[PIPELINE_SALU];
-    return causes[0] | causes[1] << AMD_DELAY_SECOND_SHIFT;
+        causes = causes << AMD_DELAY_SECOND_SHIFT | (AMD_DELAY_VALU + valu);
+    if (slow)
+        causes = causes << AMD_DELAY_SECOND_SHIFT | (AMD_DELAY_TRANSCENDENTAL + slow);
+    return causes & low_mask(2 * AMD_DELAY_SECOND_SHIFT);
 }
 
 /* Returns the causes that the instruction, or pair, waits for. */
@@ -133,10 +144,12 @@ static unsigned issue(Delays *delays, const AmdCodeInst *item)
                         : amd_has(inst, AMD_OP_TRANSCENDENTAL) ? PIPELINE_TRANSCENDENTAL
                                                                : PIPELINE_VALU;
     Wanted wanted = {0};
-    for (unsigned half = 0; half < amd_code_width(item); half++)
-        want_sources(delays, &item[half].inst, &wanted);
-    for (unsigned half = 0; half < amd_code_width(item); half++)
-        note_results(delays, &item[half].inst, pipeline);
+    want_sources(delays, inst, &wanted);
+    if (inst->encoding == AMD_VOPD) {
+        want_sources(delays, &item[1].inst, &wanted);
+        note_results(delays, &item[1].inst, pipeline);
+    }
+    note_results(delays, inst, pipeline);
     delays->issued[pipeline]++;
     delays->cycle++;
     /* A scalar instruction waits for a vector one's result by itself. */

@@ -49,6 +49,11 @@ typedef struct Waits {
     Unordered unordered;
 } Waits;
 
+static bool is_empty(const Queue *queue)
+{
+    return queue->issued == queue->retired;
+}
+
 static void start_block(Waits *waits, const BlockStart *start)
 {
     waits->unordered = start->unordered;
@@ -66,7 +71,7 @@ static void start_block(Waits *waits, const BlockStart *start)
 
 static bool join_queue(Waits *waits, const Queue *queue, uint8_t **start)
 {
-    if (queue->retired == queue->issued)
+    if (is_empty(queue))
         return false;
     bool changed = !*start;
     if (!*start)
@@ -101,45 +106,49 @@ static bool join(void *data, uint32_t successor)
     return changed;
 }
 
-static void need_from_queue(const Queue *queue, AmdRange range, uint8_t *count)
+static void need_from_queue(const Queue *queue, unsigned vgpr, uint8_t *count)
 {
-    const uint64_t *scores = &queue->scores[range.first - AMD_VGPR0];
-    for (unsigned i = 0; i < range.count; i++)
-        if (scores[i] > queue->retired)
-            *count = MIN(MIN(queue->issued - scores[i], queue->highest_count), *count);
+    uint64_t score = queue->scores[vgpr];
+    if (score > queue->retired)
+        *count = MIN(MIN(queue->issued - score, queue->highest_count), *count);
 }
 
 /* `follows_vmem` says that the access happens in turn with the vector loads. */
-static inline void need_range(const Waits *waits, AmdRange range, bool follows_vmem,
-                              AmdWaitCounts *counts)
+static inline void need_operand(const Waits *waits, AmdOperand operand, unsigned dwords,
+                                bool follows_vmem, AmdWaitCounts *counts)
 {
-    if (amd_is_vgpr(range.first)) {
-        if (!follows_vmem)
-            need_from_queue(&waits->queues[QUEUE_VMEM], range, &counts->vm);
-        need_from_queue(&waits->queues[QUEUE_LDS], range, &counts->lgkm);
-    } else if (waits->unordered.has_scalar_loads && range.first < SCALAR_REGISTERS) {
-        for (unsigned i = 0; i < range.count; i++)
-            if (bitset_has(waits->unordered.sgprs, range.first + i))
+    if (amd_is_vgpr(operand)) {
+        for (unsigned vgpr = operand - AMD_VGPR0; dwords--; vgpr++) {
+            if (!follows_vmem)
+                need_from_queue(&waits->queues[QUEUE_VMEM], vgpr, &counts->vm);
+            need_from_queue(&waits->queues[QUEUE_LDS], vgpr, &counts->lgkm);
+        }
+    } else if (operand < SCALAR_REGISTERS && waits->unordered.has_scalar_loads) {
+        for (unsigned sgpr = operand; dwords--; sgpr++)
+            if (bitset_has(waits->unordered.sgprs, sgpr))
                 counts->lgkm = 0;
     }
 }
 
-static bool is_empty(const Queue *queue)
+static bool is_idle(const Waits *waits)
 {
-    return queue->issued == queue->retired;
+    return is_empty(&waits->queues[QUEUE_VMEM]) && is_empty(&waits->queues[QUEUE_LDS]) &&
+           !waits->unordered.has_scalar_loads;
 }
 
+/* Of the implicit operands, only VCC can be loaded. */
 static void need_operands(const Waits *waits, const AmdInst *inst, AmdWaitCounts *counts)
 {
-    if (is_empty(&waits->queues[QUEUE_VMEM]) && is_empty(&waits->queues[QUEUE_LDS]) &&
-        !waits->unordered.has_scalar_loads)
-        return;
-    AmdAccesses accesses;
-    amd_accesses(waits->code->chip, inst, &accesses);
-    for (unsigned i = 0; i < accesses.read_count; i++)
-        need_range(waits, accesses.reads[i], false, counts);
-    for (unsigned i = 0; i < accesses.write_count; i++)
-        need_range(waits, accesses.writes[i], amd_is_vmem(inst), counts);
+    const AmdOpInfo *info = &amd_ops[inst->op];
+    bool follows_vmem = amd_is_vmem(inst) && !amd_has(inst, AMD_OP_READS_RESULT);
+    need_operand(waits, inst->dst[0], info->dst[0].dwords, follows_vmem, counts);
+    need_operand(waits, inst->dst[1], info->dst[1].dwords, false, counts);
+    need_operand(waits, inst->src[0], amd_source_dwords(inst, 0), false, counts);
+    need_operand(waits, inst->src[1], info->src[1].dwords, false, counts);
+    need_operand(waits, inst->src[2], info->src[2].dwords, false, counts);
+    need_operand(waits, inst->src[3], info->src[3].dwords, false, counts);
+    if (amd_has(inst, AMD_OP_READS_VCC))
+        need_operand(waits, AMD_VCC, waits->code->chip->wave_size / 32, false, counts);
 }
 
 /* Returns whether waiting for `count` can hold the wave up. */
@@ -210,9 +219,9 @@ static bool absorb_wait(Waits *waits, const AmdInst *inst, AmdWaitCounts *counts
     }
     if (inst->op != AMD_S_WAITCNT_VSCNT)
         return false;
-    bool is_idle = !waits->unordered.has_stores;
+    bool is_needless = !waits->unordered.has_stores;
     waits->unordered.has_stores &= inst->immediate != 0;
-    return is_idle;
+    return is_needless;
 }
 
 static void visit(void *data, uint32_t block, AmdEdits *edits)
@@ -227,7 +236,8 @@ static void visit(void *data, uint32_t block, AmdEdits *edits)
             ARRAY_PUSH(waits->scratch, edits, (AmdEdit){.index = index});
             continue;
         }
-        need_operands(waits, inst, &counts);
+        if (!is_idle(waits))
+            need_operands(waits, inst, &counts);
         if (counts.vm != waits->no_wait.vm || counts.lgkm != waits->no_wait.lgkm) {
             place_wait(waits, counts, index, edits);
             counts = waits->no_wait;

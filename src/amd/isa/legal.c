@@ -32,26 +32,30 @@ static inline bool fits_vgprs(AmdOperand operand, unsigned dwords)
     return operand >= AMD_VGPR0 && operand + dwords <= AMD_NO_OPERAND;
 }
 
-static inline bool fits(AmdOperand operand, AmdOperandInfo info)
+static bool fits_scalar(AmdOperand operand, const AmdOperandInfo *info)
 {
-    if (operand >= AMD_VGPR0) {
-        if (info.kind == AMD_KIND_NONE)
-            return operand == AMD_NO_OPERAND;
-        return (info.kind == AMD_KIND_VGPR || info.kind == AMD_KIND_ANY) &&
-               fits_vgprs(operand, info.dwords);
-    }
-    if (info.kind == AMD_KIND_ANY || info.kind == AMD_KIND_SCALAR)
-        return fits_scalar_source(operand, info);
-    if (info.kind == AMD_KIND_SGPR || info.kind == AMD_KIND_MASK)
-        return fits_scalar_registers(operand, info.dwords);
-    return info.kind == AMD_KIND_LITERAL && operand == AMD_LITERAL;
+    if (info->kind == AMD_KIND_ANY || info->kind == AMD_KIND_SCALAR)
+        return fits_scalar_source(operand, *info);
+    if (info->kind == AMD_KIND_SGPR || info->kind == AMD_KIND_MASK)
+        return fits_scalar_registers(operand, info->dwords);
+    return info->kind == AMD_KIND_LITERAL && operand == AMD_LITERAL;
+}
+
+static inline bool fits(AmdOperand operand, const AmdOperandInfo *info)
+{
+    if (operand == AMD_NO_OPERAND)
+        return info->kind == AMD_KIND_NONE;
+    if (operand < AMD_VGPR0)
+        return fits_scalar(operand, info);
+    return (info->kind == AMD_KIND_VGPR || info->kind == AMD_KIND_ANY) &&
+           fits_vgprs(operand, info->dwords);
 }
 
 static inline bool operands_fit(const AmdInst *inst, const AmdOpInfo *info)
 {
-    return fits(inst->dst[0], info->dst[0]) && fits(inst->dst[1], info->dst[1]) &&
-           fits(inst->src[0], info->src[0]) && fits(inst->src[1], info->src[1]) &&
-           fits(inst->src[2], info->src[2]) && inst->src[3] == AMD_NO_OPERAND;
+    return fits(inst->dst[0], &info->dst[0]) && fits(inst->dst[1], &info->dst[1]) &&
+           fits(inst->src[0], &info->src[0]) && fits(inst->src[1], &info->src[1]) &&
+           fits(inst->src[2], &info->src[2]) && inst->src[3] == AMD_NO_OPERAND;
 }
 
 static bool has_modifiers(const AmdInst *inst)
@@ -131,12 +135,17 @@ static inline void read_sources_on_bus(ConstantBus *bus, const AmdInst *inst)
 
 static bool constant_bus_suffices(const AmdChip *chip, const AmdInst *inst, const AmdOpInfo *info)
 {
-    ConstantBus bus;
-    bus.count = 0;
+    unsigned limit = info->properties & AMD_OP_ONE_CONSTANT ? 1 : chip->constant_bus_reads;
+    bool reads_vcc = info->properties & AMD_OP_READS_VCC;
+    unsigned at_most = reads_vcc + (inst->src[0] < AMD_VGPR0) + (inst->src[1] < AMD_VGPR0) +
+                       (inst->src[2] < AMD_VGPR0);
+    if (LIKELY(at_most <= limit))
+        return true;
+    ConstantBus bus = {0};
     read_sources_on_bus(&bus, inst);
-    if (info->properties & AMD_OP_READS_VCC)
+    if (reads_vcc)
         read_on_bus(&bus, AMD_VCC, IMPLIED_VCC_DWORDS);
-    return bus.count <= (info->properties & AMD_OP_ONE_CONSTANT ? 1 : chip->constant_bus_reads);
+    return bus.count <= limit;
 }
 
 static bool result_overlaps_source(const AmdInst *inst, const AmdOpInfo *info)
@@ -230,7 +239,9 @@ static bool short_form_is_legal(const AmdInst *inst, const AmdOpInfo *info)
             inst->opsel_hi || (inst->flags & AMD_CLAMP))
             return false;
     }
-    return short_halves_are_legal(inst, info);
+    /* If any operand is a half, so is the result or the first source. */
+    return info->dst[0].is_half || info->src[0].is_half ? short_halves_are_legal(inst, info)
+                                                        : !inst->opsel;
 }
 
 /* The hardware reads these lane numbers from a register or an inline constant only. */
@@ -284,8 +295,7 @@ static bool pair_is_legal(const AmdChip *chip, const AmdInst *x, const AmdInst *
         return false;
     if (has_literal(x) && has_literal(y) && x->literal != y->literal)
         return false;
-    ConstantBus bus;
-    bus.count = 0;
+    ConstantBus bus = {0};
     read_sources_on_bus(&bus, x);
     read_sources_on_bus(&bus, y);
     return bus.count <= chip->constant_bus_reads;
@@ -307,11 +317,11 @@ static bool vmem_address_is_legal(const AmdInst *inst, const AmdOpInfo *info)
                : !dwords || !fits_vgprs(inst->src[0], dwords))
         return false;
     if (inst->encoding == AMD_MUBUF)
-        return fits(inst->src[2], info->src[2]) && fits(inst->src[3], info->src[3]) &&
+        return fits(inst->src[2], &info->src[2]) && fits(inst->src[3], &info->src[3]) &&
                inst->src[3] != AMD_LITERAL;
     /* "Off" is encoded as null. */
     return inst->src[3] == AMD_NO_OPERAND &&
-           (inst->src[2] == AMD_NO_OPERAND || (fits(inst->src[2], info->src[2]) &&
+           (inst->src[2] == AMD_NO_OPERAND || (fits(inst->src[2], &info->src[2]) &&
                                                inst->src[2] != AMD_NULL && !is_exec(inst->src[2])));
 }
 
@@ -327,13 +337,13 @@ static bool vmem_is_legal(const AmdInst *inst, const AmdOpInfo *info)
             inst->op == AMD_GLOBAL_ATOMIC_CSUB_U32 || inst->op == AMD_BUFFER_ATOMIC_CSUB_U32;
         if (inst->dst[0] != AMD_NO_OPERAND || always_returns)
             return false;
-    } else if (!fits(inst->dst[0], info->dst[0]) ||
+    } else if (!fits(inst->dst[0], &info->dst[0]) ||
                (is_buffer && (info->properties & AMD_OP_ATOMIC) && inst->dst[0] != inst->src[1])) {
         return false;
     }
     int32_t reach = 1 << field_width(MUBUF_OFFSET);
     bool is_signed = inst->encoding == AMD_GLOBAL || inst->encoding == AMD_SCRATCH;
-    return inst->dst[1] == AMD_NO_OPERAND && fits(inst->src[1], info->src[1]) &&
+    return inst->dst[1] == AMD_NO_OPERAND && fits(inst->src[1], &info->src[1]) &&
            vmem_address_is_legal(inst, info) &&
            in_range(inst->immediate, is_signed ? -reach : 0, reach - 1);
 }

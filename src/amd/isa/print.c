@@ -75,6 +75,11 @@ void amd_print_operand(Buffer *out, AmdOperand operand, unsigned dwords)
 /* lit() keeps the assembler from choosing an inline constant of the same value. */
 static void print_literal(Buffer *out, uint32_t literal, AmdOperandInfo info)
 {
+    /* Clang extends a 16-bit value's sign, which the assembler does only for a negative number. */
+    if (info.is_half && literal > UINT16_MAX && (int32_t)literal == (int16_t)literal) {
+        buffer_printf(out, "%d", (int16_t)literal);
+        return;
+    }
     bool could_be_inline =
         amd_inline_constant(literal, info.dwords * 32, info.is_float) != AMD_LITERAL ||
         (literal <= UINT16_MAX &&

@@ -316,14 +316,15 @@ static void write_tables(const Writer *writer)
 {
     const Elf64_Shdr *sections = writer->sections;
     const Elf64_Dyn dynamic[DYNAMIC_ENTRIES] = {
-        {DT_RELA, {sections[SECTION_RELA].sh_addr}},
-        {DT_RELASZ, {sections[SECTION_RELA].sh_size}},
-        {DT_RELAENT, {sizeof(Elf64_Rela)}},
         {DT_SYMTAB, {sections[SECTION_DYNSYM].sh_addr}},
         {DT_SYMENT, {sizeof(Elf64_Sym)}},
         {DT_STRTAB, {sections[SECTION_DYNSTR].sh_addr}},
         {DT_STRSZ, {sections[SECTION_DYNSTR].sh_size}},
         {DT_HASH, {sections[SECTION_HASH].sh_addr}},
+        /* Without relocations, the table ends here. */
+        {sections[SECTION_RELA].sh_size ? DT_RELA : DT_NULL, {sections[SECTION_RELA].sh_addr}},
+        {DT_RELASZ, {sections[SECTION_RELA].sh_size}},
+        {DT_RELAENT, {sizeof(Elf64_Rela)}},
         {DT_NULL, {0}},
     };
     fill_section(writer, SECTION_DYNAMIC, dynamic);

@@ -127,6 +127,14 @@ static void counts_waits(void **state)
            "+s_waitcnt lgkmcnt(0);s_mov_b32 s4, 0;s_mov_b32 s6, s5;s_endpgm;");
 }
 
+static void waits_for_implicit_reads(void **state)
+{
+    expect(
+        *state, insert_waits,
+        "s_load_b32 vcc_lo, s[0:1], null;+s_waitcnt lgkmcnt(0);v_div_fmas_f32 v0, v1, v2, v3;"
+        "global_load_b32 v0, v9, s[0:1];+s_waitcnt vmcnt(0);global_load_d16_b16 v0, v9, s[0:1];");
+}
+
 static void waits_round_loops(void **state)
 {
     expect(*state, insert_waits,
@@ -191,7 +199,8 @@ static void inserts_delays(void **state)
            "+s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_1) | instid1(SALU_CYCLE_1);"
            "v_rcp_f32_e32 v2, v0;s_mov_b32 s0, 0;v_mov_b32_e32 v3, s0;"
            "+s_delay_alu instid0(TRANS32_DEP_1) | instid1(VALU_DEP_1);v_add_f32_e32 v4, v2, v3;"
-           "ds_store_b32 v9, v9;v_mov_b32_e32 v5, v4;");
+           "ds_store_b32 v9, v9;v_mov_b32_e32 v5, v4;"
+           "v_add_co_u32 v6, s2, v8, v9;v_nop;v_add_co_ci_u32_e64 v7, null, v8, v9, s2;");
 }
 
 static void releases_vgprs(void **state)
@@ -303,6 +312,7 @@ int main(void)
         ARENA_TEST(shrinks_multiply_add),
         ARENA_TEST(shrinks_scalar_instructions),
         ARENA_TEST(counts_waits),
+        ARENA_TEST(waits_for_implicit_reads),
         ARENA_TEST(waits_round_loops),
         ARENA_TEST(merges_fences),
         ARENA_TEST(fixes_hazards),
