@@ -12,4 +12,4 @@
     "share-phis, isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
-#define OPTIONAL_STEPS "unroll, number-loads, tie-mad"
+#define OPTIONAL_STEPS "unroll, number-loads, anchor-addresses, tie-mad"

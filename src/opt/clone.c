@@ -520,6 +520,8 @@ IrFunction *clone_function(Job *job, const IrFunction *source, Summaries *summar
                      .variables = ir_variables_create(copy, scratch)};
     if (options.number_loads)
         cloner.memory = known_memory_create(&cloner.builder, scratch);
+    if (options.anchor_addresses)
+        cloner.anchors = anchors_create(&cloner.builder, scratch);
     ARRAY_PUSH(scratch, &cloner.results, 0);
     Frame *frame = create_frame(scratch, source);
     for (uint32_t i = 0; i < source->params.count; i++)

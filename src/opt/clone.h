@@ -7,7 +7,7 @@
 
 typedef struct CloneOptions {
     uint32_t inline_up_to; /* a callee's cost; but for INLINE_EVERYTHING it must call nothing */
-    bool simplify, unroll, number_loads;
+    bool simplify, unroll, number_loads, anchor_addresses;
 } CloneOptions;
 
 /* The source and its callees must be sorted, and are only read. The copy is sorted, has one return

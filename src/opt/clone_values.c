@@ -1,8 +1,6 @@
 /* The cloner's work on single values. */
 #include "opt/cloner.h"
 
-#include "opt/offsets.h"
-
 IrValue copy_of_slot(Cloner *cloner, Frame *frame, uint32_t slot)
 {
     if (!frame->slots[slot]) {
@@ -72,8 +70,6 @@ static IrValue clone_pure(Cloner *cloner, Frame *frame, const IrInst *inst)
     IrValue args[IR_INLINE_ARGS] = {0};
     for (unsigned i = 0; i < inst->arg_count; i++)
         args[i] = copy_of(cloner, frame, inst->args[i]);
-    if (inst->op == IR_PTRADD && cloner->options.simplify)
-        return emit_pointer_sum(&cloner->builder, args[0], args[1]);
     if (inst->op == IR_SELECT)
         args[0] = decide_condition(cloner, args[0]);
     return ir_emit(&cloner->builder, inst, args);
@@ -91,6 +87,8 @@ static void clone_impure(Cloner *cloner, Frame *frame, IrValue value)
     cloner->args.count = 0;
     IR_FOREACH_ARG (arg, &inst)
         ARRAY_PUSH(cloner->scratch, &cloner->args, copy_of(cloner, frame, *arg));
+    if (cloner->anchors && is_memory_access(&inst))
+        cloner->args.items[0] = anchor_address(cloner->anchors, cloner->args.items[0]);
     if (inst.op == IR_FORGET) {
         IrValue slot = copy_of_slot(cloner, frame, inst.index);
         inst.index = ir_inst(cloner->copy, slot)->index;

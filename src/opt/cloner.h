@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/variables.h"
+#include "opt/anchors.h"
 #include "opt/clone.h"
 #include "opt/edit.h"
 #include "opt/known_memory.h"
@@ -39,7 +40,8 @@ typedef struct Cloner {
     Summaries *summaries;
     IrFunction *copy;
     IrBuilder builder;
-    KnownMemory *memory; /* null if loads aren't numbered */
+    KnownMemory *memory; /* these two are null if the options say so */
+    Anchors *anchors;
     IrVariables *variables;
     bool has_variables;
     Map frame_ids; /* by the function's index, plus 1 */

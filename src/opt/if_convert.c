@@ -7,7 +7,7 @@
  */
 #include "opt/passes.h"
 
-#include "opt/edit.h"
+#include "opt/rewrite.h"
 
 enum {
     MAX_IF_COST = 12,  /* of both arms and the selects; a divergent if costs about six itself */
@@ -175,7 +175,7 @@ bool opt_convert_ifs(IrFunction *function)
             changed = true;
     if (changed) {
         ir_sort_blocks(function);
-        replacements_apply(&converter.replacements, function);
+        rewrite_users(function, &converter.replacements);
     }
     arena_destroy(scratch);
     return changed;

@@ -84,7 +84,9 @@ static void run_cloner(Pipeline *pipeline, const char *name, const IrFunction *s
     CloneOptions options = {.inline_up_to = inline_up_to,
                             .simplify = pipeline->passes->options->optimise,
                             .unroll = is_enabled(pipeline, "unroll"),
-                            .number_loads = is_enabled(pipeline, "number-loads")};
+                            .number_loads = is_enabled(pipeline, "number-loads"),
+                            .anchor_addresses =
+                                source->kernel && is_enabled(pipeline, "anchor-addresses")};
     IrFunction *copy = clone_function(pipeline->job, source, &pipeline->summaries, options);
     if (pipeline->function)
         ir_function_destroy(pipeline->function);
@@ -171,7 +173,6 @@ static bool expose_values(Pipeline *pipeline)
     changed |= run_required(pipeline, "generic", opt_resolve_generic_pointers);
     remove_dead_code(pipeline);
     changed |= promote(pipeline);
-    changed |= run(pipeline, "division", opt_expand_divisions);
     changed |= run(pipeline, "narrow", opt_narrow_phis);
     return changed || (pipeline->function->slots.count &&
                        run(pipeline, "private-choices", opt_expand_private_choices));
@@ -198,8 +199,8 @@ static void optimise_values(Pipeline *pipeline)
 
 static void optimise_placement(Pipeline *pipeline)
 {
-    bool changed = run(pipeline, "if-convert", opt_convert_ifs);
-    if (changed)
+    run(pipeline, "division", opt_expand_divisions);
+    if (run(pipeline, "if-convert", opt_convert_ifs))
         simplify_cfg(pipeline);
     if (run(pipeline, "thread-jumps", opt_thread_jumps)) {
         simplify_cfg(pipeline);

@@ -30,7 +30,7 @@ static void rewrite_inst(Rewriter *rewriter, IrValue value, RewriteVisitor *visi
     bool may_simplify =
         replacements_mend(&rewriter->replacements, inst) && ir_op_is(inst->op, IR_PURE);
     rewriter->builder.loc = inst->loc;
-    if (visit(rewriter, value, data))
+    if (visit && visit(rewriter, value, data))
         return;
     if (may_simplify)
         move_inst(&rewriter->builder, &rewriter->replacements, value);
@@ -38,11 +38,13 @@ static void rewrite_inst(Rewriter *rewriter, IrValue value, RewriteVisitor *visi
         append_inst(rewriter->function, rewriter->builder.block, value);
 }
 
-void rewrite_function(IrFunction *function, Arena *scratch, RewriteVisitor *visit, void *data)
+static void sweep(IrFunction *function, Replacements replacements, RewriteVisitor *visit,
+                  void *data)
 {
+    Arena *scratch = replacements.arena;
     Rewriter rewriter = {.function = function,
                          .builder = ir_builder(function, scratch, true),
-                         .replacements = {.arena = scratch}};
+                         .replacements = replacements};
     IrDominance dominance = ir_dominance(function, scratch);
     U32Array old = {0};
     IR_FOREACH_BLOCK (block, function) {
@@ -62,4 +64,15 @@ void rewrite_function(IrFunction *function, Arena *scratch, RewriteVisitor *visi
     IR_FOREACH_BLOCK (block, function)
         IR_FOREACH_PHI (phi, function, block)
             replacements_mend(&rewriter.replacements, ir_inst(function, phi));
+}
+
+void rewrite_function(IrFunction *function, Arena *scratch, RewriteVisitor *visit, void *data)
+{
+    sweep(function, (Replacements){.arena = scratch}, visit, data);
+}
+
+void rewrite_users(IrFunction *function, const Replacements *replacements)
+{
+    if (replacements->by_value.count)
+        sweep(function, *replacements, NULL, NULL);
 }

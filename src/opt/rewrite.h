@@ -20,5 +20,8 @@ typedef bool RewriteVisitor(Rewriter *rewriter, IrValue value, void *data);
 
 void rewrite_function(IrFunction *function, Arena *scratch, RewriteVisitor *visit, void *data);
 
+/* Applies replacements of values that are already out of their blocks, and simplifies the users. */
+void rewrite_users(IrFunction *function, const Replacements *replacements);
+
 /* `results` has as many values as the instruction's width. */
 void rewrite_replace(Rewriter *rewriter, IrValue value, const IrValue *results);

@@ -3,7 +3,7 @@
  * terminators, and the other instructions are mended once, at the end. */
 #include "opt/passes.h"
 
-#include "opt/edit.h"
+#include "opt/rewrite.h"
 
 enum {
     MAX_SWEEPS = 16
@@ -186,7 +186,7 @@ bool opt_simplify_cfg(IrFunction *function)
     }
     if (tidier.changed_edges)
         ir_sort_blocks(function);
-    replacements_apply(&tidier.replacements, function);
+    rewrite_users(function, &tidier.replacements);
     arena_destroy(scratch);
     return tidier.replaced_phi;
 }
