@@ -28,7 +28,8 @@ typedef struct Options {
     bool optimise;
     bool verify, time_passes, force_waits;
     StringArray disabled_passes, print_after;
-    unsigned max_registers; /* 0 for the target's own limit */
-    unsigned max_flags;     /* likewise, for a target with flag registers */
-    unsigned threads;       /* 0 for one a processor */
+    unsigned max_registers, max_flags; /* 0 for the target's own limit */
+    unsigned simd;                     /* 0 to choose */
+    unsigned max_flags;                /* likewise, for a target with flag registers */
+    unsigned threads;                  /* 0 for one a processor */
 } Options;

@@ -79,5 +79,6 @@ typedef struct KernelStats {
     uint32_t private_bytes; /* a work-item's variables in memory */
     uint32_t scratch_bytes; /* those, and its spills */
     uint32_t max_waves;     /* on one SIMD */
-    uint32_t sgprs, vgprs, spilled_sgprs, spilled_vgprs;
+    uint32_t sgprs, vgprs, spilled_sgprs, spilled_vgprs; /* AMD */
+    uint32_t simd, grfs, spilled_grfs, spilled_flags;    /* Intel */
 } KernelStats;
