@@ -43,10 +43,11 @@ typedef enum ExprKind {
 
 typedef enum ExprFlag {
     EXPR_IS_LVALUE = 1,
-    EXPR_REPEATS_LANES = 2, /* a swizzle that can't be assigned to */
-    EXPR_SWAPPED = 4,       /* a binary operation that takes right as its first argument */
-    EXPR_MAY_FUSE = 8,      /* a float sum or difference where contraction is on */
-    EXPR_POSTFIX = 16,      /* an update that yields the old value */
+    EXPR_REPEATS_LANES = 2,  /* a swizzle that can't be assigned to */
+    EXPR_SWAPPED = 4,        /* a binary operation that takes right as its first argument */
+    EXPR_MAY_FUSE = 8,       /* a float sum or difference where contraction is on */
+    EXPR_POSTFIX = 16,       /* an update that yields the old value */
+    EXPR_NEVER_RETURNS = 32, /* __builtin_unreachable() */
 } ExprFlag;
 
 /* The cost of what has an effect or may fault, and so is evaluated only where the source says. */
@@ -194,7 +195,7 @@ struct Function {
     Identifier *name;
     Type *type; /* the definition's, once there is one */
     SourceLoc loc;
-    bool is_defined, is_kernel, is_overloadable, is_exported;
+    bool is_defined, is_kernel, is_overloadable, is_static, is_exported;
     uint8_t inlining; /* IrInlining */
     uint8_t visit;    /* the search for recursion's */
     Function *next_overload;

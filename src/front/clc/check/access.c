@@ -56,7 +56,7 @@ Expr *check_address(Checker *checker, Expr *object, SourceLoc loc)
     return expose(checker, object, object->type, loc);
 }
 
-static Expr *element(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
+static inline Expr *element(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
 {
     Expr *expr = expr_create(checker, EXPR_INDEX, base->type->base, loc);
     expr->flags = EXPR_IS_LVALUE;
@@ -80,7 +80,7 @@ void check_steppable(Checker *checker, const Type *pointer, SourceLoc loc)
                    checker_text(checker, pointer->base));
 }
 
-Expr *check_subscript(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
+static NOINLINE Expr *any_subscript(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
 {
     if (base->type->kind == TYPE_SCALAR && index->type->kind != TYPE_VECTOR)
         SWAP(Expr *, base, index);
@@ -99,6 +99,13 @@ Expr *check_subscript(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
     if (type->kind == TYPE_ARRAY && index->kind == EXPR_CONST && index->bits < type->length)
         expr->cost = cost_sum(base->cost, cost_of_reading(expr->type));
     return expr;
+}
+
+Expr *check_subscript(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
+{
+    bool is_usual = base->type->kind == TYPE_POINTER && base->type->base->is_complete &&
+                    type_is_integer(index->type) && expr_is_ready(index);
+    return is_usual ? element(checker, base, index, loc) : any_subscript(checker, base, index, loc);
 }
 
 static Expr *select_field(Checker *checker, Expr *base, const Type *record, const Identifier *name,

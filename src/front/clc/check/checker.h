@@ -7,6 +7,9 @@
 
 #define SHARED_INTEGERS 256
 
+/* Keeps a rare path out of a hot function, which then has fewer registers to save. */
+#define NOINLINE __attribute__((noinline))
+
 typedef struct Checker {
     Job *job;
     Arena *arena;
@@ -17,7 +20,7 @@ typedef struct Checker {
     ARRAY(Symbol *) bindings;
     uint16_t depth;
     bool may_contract, allows_half;
-    Expr *integers[SHARED_INTEGERS];
+    Expr *integers[2][SHARED_INTEGERS]; /* int and uint */
 } Checker;
 
 #define CHECK_FAIL(checker, loc, ...) job_fail((checker)->job, loc, __VA_ARGS__)
@@ -85,12 +88,16 @@ bool check_is_static(Checker *checker, const Expr *expr);
 
 Expr *check_value_slow(Checker *checker, Expr *expr, SourceLoc loc);
 
+static inline bool expr_is_ready(const Expr *expr)
+{
+    return expr->type->components && expr->type->scalar != SCALAR_F16 &&
+           !(expr->kind == EXPR_VARIABLE && expr->symbol->is_foldable);
+}
+
 /* The expression as an operand: an array decays, and a named constant folds. */
 static inline Expr *check_value(Checker *checker, Expr *expr, SourceLoc loc)
 {
-    bool is_usual = expr->type->components && expr->type->scalar != SCALAR_F16 &&
-                    !(expr->kind == EXPR_VARIABLE && expr->symbol->is_foldable);
-    return LIKELY(is_usual) ? expr : check_value_slow(checker, expr, loc);
+    return LIKELY(expr_is_ready(expr)) ? expr : check_value_slow(checker, expr, loc);
 }
 
 /* Converts a value, which the caller knows to be allowed. */
@@ -102,8 +109,17 @@ Expr *check_promote(Checker *checker, Expr *value, SourceLoc loc);
 /* A scalar or pointer as a bool. */
 Expr *check_condition(Checker *checker, Expr *expr, SourceLoc loc);
 
-/* Converts as assignment does. `action` reads as in "cannot convert ... in `action`". */
-Expr *check_implicit(Checker *checker, Expr *expr, Type *to, SourceLoc loc, const char *action);
+Expr *check_implicit_slow(Checker *checker, Expr *expr, Type *to, SourceLoc loc,
+                          const char *action);
+
+/* Converts as assignment does. `action` ends the message "cannot convert ... in". */
+static inline Expr *check_implicit(Checker *checker, Expr *expr, Type *to, SourceLoc loc,
+                                   const char *action)
+{
+    if (LIKELY(expr->type->plain == to->plain && expr_is_ready(expr)))
+        return expr;
+    return check_implicit_slow(checker, expr, to, loc, action);
+}
 
 Expr *check_cast(Checker *checker, Expr *expr, Type *to, SourceLoc loc);
 Expr *check_reinterpret(Checker *checker, Expr *expr, Type *to, SourceLoc loc);
@@ -247,6 +263,11 @@ void check_record_layout(Checker *checker, Type *type, const Attributes *attribu
 /* The field of that name, or the anonymous one that has it. */
 const Field *check_find_field(Checker *checker, const Type *type, const Identifier *name,
                               SourceLoc loc);
+
+/* returns.c */
+
+/* Warns of a function with a result that plainly may end without one. */
+void check_returns(Checker *checker, const Function *function);
 
 /* kernel.c */
 

@@ -6,22 +6,23 @@
 #include "base/float_bits.h"
 #include "ir/evaluate.h"
 
-static Expr *create_constant(Checker *checker, Type *type, uint64_t bits)
+static NOINLINE Expr *create_constant(Checker *checker, Type *type, uint64_t bits)
 {
-    Expr *constant = expr_create(checker, EXPR_CONST, type, NO_LOC);
+    Expr *constant = expr_create(checker, EXPR_CONST, type->plain, NO_LOC);
     constant->cost = 0;
-    constant->bits = bits;
+    constant->bits = bits & low_mask(8 * type->size);
     return constant;
 }
 
 Expr *check_constant(Checker *checker, Type *type, uint64_t bits)
 {
-    bits &= low_mask(8 * type->size);
-    if (bits >= SHARED_INTEGERS || type != checker_scalar(checker, SCALAR_I32))
+    unsigned is_unsigned = type->scalar - (unsigned)SCALAR_I32;
+    if (bits >= SHARED_INTEGERS || is_unsigned > 1 || type->kind != TYPE_SCALAR)
         return create_constant(checker, type, bits);
-    if (!checker->integers[bits])
-        checker->integers[bits] = create_constant(checker, type, bits);
-    return checker->integers[bits];
+    Expr **shared = &checker->integers[is_unsigned][bits];
+    if (!*shared)
+        *shared = create_constant(checker, type, bits);
+    return *shared;
 }
 
 int64_t expr_integer(const Expr *constant)

@@ -136,11 +136,11 @@ static const char *conversion_warning(Conversion conversion)
                                                  : "changes the type of the pointee";
 }
 
-Expr *check_implicit(Checker *checker, Expr *expr, Type *to, SourceLoc loc, const char *action)
+Expr *check_implicit_slow(Checker *checker, Expr *expr, Type *to, SourceLoc loc, const char *action)
 {
     Expr *value = check_value(checker, expr, loc);
-    if (value->type->plain == to->plain && to->kind != TYPE_VOID)
-        return value;
+    if (value->type->kind == TYPE_SCALAR && to->kind == TYPE_SCALAR)
+        return check_convert(checker, value, to, loc);
     Conversion conversion = check_classify(checker, value, to);
     if (conversion == CONVERSION_NONE)
         CHECK_FAIL(checker, loc, "cannot convert '%s' to '%s' in %s",

@@ -124,6 +124,7 @@ static Function *find_overload(Checker *checker, Symbol *symbol, const Declarati
     **link = (Function){.name = declaration->name,
                         .type = declaration->type,
                         .loc = declaration->loc,
+                        .is_static = declaration->storage == STORAGE_STATIC,
                         .is_overloadable = is_overloadable};
     return *link;
 }
@@ -152,8 +153,9 @@ Function *check_function(Checker *checker, const Declaration *declaration)
     Symbol *symbol = linked_symbol(checker, SYMBOL_FUNCTION, declaration, NULL);
     Function *function = find_overload(checker, symbol, declaration);
     unshadow(checker, symbol, loc);
-    if (function->loc == loc && function->type == declaration->type)
-        function->is_exported = declaration->storage != STORAGE_STATIC;
+    /* An inline definition is only for this program, unless some declaration says otherwise. */
+    function->is_exported |=
+        !function->is_static && (!declaration->is_inline || declaration->storage == STORAGE_EXTERN);
     if (attributes->inlining)
         function->inlining = attributes->inlining;
     if (declaration->is_kernel && !function->is_kernel) {

@@ -341,9 +341,6 @@ static Type *choice_type(Checker *checker, const Expr *a, const Expr *b, SourceL
 static Type *vector_choice_type(Checker *checker, const Type *mask, const Expr *a, const Expr *b,
                                 SourceLoc loc)
 {
-    if (scalar_is_float(mask->scalar))
-        CHECK_FAIL(checker, loc, "a vector condition must be of integers, not '%s'",
-                   checker_text(checker, mask));
     Type *type = common_type(checker, TOKEN_QUESTION, a, b, loc);
     if (type->kind == TYPE_SCALAR)
         type = type_vector(checker->types, MAX(MAX(a->type->scalar, b->type->scalar), SCALAR_I8),
@@ -360,6 +357,9 @@ Expr *check_conditional(Checker *checker, Expr *condition, Expr *if_true, Expr *
     condition = check_value(checker, condition, loc);
     if_true = check_value(checker, if_true, loc);
     if_false = check_value(checker, if_false, loc);
+    if (scalar_is_float(condition->type->scalar))
+        CHECK_FAIL(checker, loc, "the condition of '?' cannot be of floating-point type '%s'",
+                   checker_text(checker, condition->type));
     Type *type;
     if (condition->type->kind == TYPE_VECTOR) {
         type = vector_choice_type(checker, condition->type, if_true, if_false, loc);

@@ -109,7 +109,6 @@ Expr *check_printf(Checker *checker, const Argument *args, uint32_t count, Sourc
     Expr *call =
         expr_with_operands(checker, EXPR_PRINTF, checker_scalar(checker, SCALAR_I32), loc, count);
     call->format = format;
-    call->count = 0;
 
     uint32_t next = 1;
     for (const char *at = strchr(format->text, '%'); at; at = strchr(at, '%')) {

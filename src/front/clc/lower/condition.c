@@ -88,6 +88,20 @@ static bool needs_no_branch(const Expr *expr)
     return expr->left->type->kind == TYPE_VECTOR || (expr->type->components && cost <= CHEAP);
 }
 
+/* `value` is only room to work in. */
+static void lower_arm(Lowering *lowering, const Expr *arm, const Place *result, IrBlockId join,
+                      IrValue *value)
+{
+    if (arm->type->kind == TYPE_RECORD) {
+        lower_into(lowering, arm, result->pointer);
+    } else {
+        lower_value(lowering, arm, value);
+        lower_store(lowering, result, value);
+    }
+    lower_jump(lowering, join);
+}
+
+/* The links of a chain share one join. */
 void lower_conditional(Lowering *lowering, const Expr *expr, IrValue *value)
 {
     if (needs_no_branch(expr)) {
@@ -96,27 +110,19 @@ void lower_conditional(Lowering *lowering, const Expr *expr, IrValue *value)
     }
     const Type *type = expr->type;
     bool is_record = type->kind == TYPE_RECORD;
-    Place result =
-        place_in_memory(is_record ? lower_temporary(lowering, type) : (IrPointer){0}, type);
-    if (type->components)
-        result.variable = ir_variables_add(lowering->variables, type_to_ir(type), type->components);
-
-    IrBlockId arms[2];
-    arms[0] = ir_add_block(lowering->function);
-    arms[1] = ir_add_block(lowering->function);
+    Place result = is_record ? place_in_memory(lower_temporary(lowering, type), type)
+                             : lower_new_variable(lowering, type);
     IrBlockId join = ir_add_block(lowering->function);
-    lower_branch(lowering, expr->left, arms[0], arms[1]);
-    for (unsigned i = 0; i < 2; i++) {
-        if (!lower_enter(lowering, arms[i]))
-            continue;
-        if (is_record) {
-            lower_into(lowering, expr->operands[i], result.pointer);
-        } else {
-            lower_value(lowering, expr->operands[i], value);
-            lower_store(lowering, &result, value);
-        }
-        lower_jump(lowering, join);
-    }
+    do {
+        IrBlockId then = ir_add_block(lowering->function);
+        IrBlockId otherwise = ir_add_block(lowering->function);
+        lower_branch(lowering, expr->left, then, otherwise);
+        if (lower_enter(lowering, then))
+            lower_arm(lowering, expr->operands[0], &result, join, value);
+        expr = lower_enter(lowering, otherwise) ? expr->operands[1] : NULL;
+    } while (expr && expr->kind == EXPR_CONDITIONAL && !needs_no_branch(expr));
+    if (expr)
+        lower_arm(lowering, expr, &result, join, value);
     lower_enter(lowering, join);
     if (is_record)
         value[0] = result.pointer.address;

@@ -77,6 +77,7 @@ void lower_fill_globals(Lowering *lowering);
 
 Place lower_place(Lowering *lowering, const Expr *designator);
 Place lower_variable(Lowering *lowering, Symbol *variable);
+Place lower_new_variable(Lowering *lowering, const Type *type);
 Place place_in_memory(IrPointer pointer, const Type *type);
 void lower_load(Lowering *lowering, const Place *place, IrValue *value);
 void lower_store(Lowering *lowering, const Place *place, const IrValue *value);

@@ -76,13 +76,20 @@ static Place lane_place(Lowering *lowering, const Expr *expr)
     return place_in_memory(pointer, expr->type);
 }
 
+Place lower_new_variable(Lowering *lowering, const Type *type)
+{
+    Place place = place_in_memory((IrPointer){0}, type);
+    if (type->components)
+        place.variable = ir_variables_add(lowering->variables, type_to_ir(type), place.stored);
+    return place;
+}
+
 /* A vector that is no object, held so that its components can be picked. */
 static Place hold_value(Lowering *lowering, const Expr *expr)
 {
     IrValue value[IR_MAX_WIDTH];
     lower_value(lowering, expr, value);
-    Place place = place_in_memory((IrPointer){0}, expr->type);
-    place.variable = ir_variables_add(lowering->variables, type_to_ir(expr->type), place.stored);
+    Place place = lower_new_variable(lowering, expr->type);
     lower_store(lowering, &place, value);
     return place;
 }
@@ -103,8 +110,7 @@ Place lower_variable(Lowering *lowering, Symbol *variable)
     Place place = place_in_memory((IrPointer){0}, type);
     if (lives_in_registers(variable)) {
         if (is_new)
-            variable->storage =
-                ir_variables_add(lowering->variables, type_to_ir(type), place.stored);
+            variable->storage = lower_new_variable(lowering, type).variable;
         place.variable = variable->storage;
         return place;
     }

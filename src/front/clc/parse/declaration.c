@@ -37,6 +37,7 @@ static void parse_definition(Parser *parser, const Declaration *declaration)
     uint32_t mark = scope_enter(checker, declaration->loc);
     check_function_definition(checker, checker->function, declaration);
     parse_function_body(parser, checker->function);
+    check_returns(checker, checker->function);
     scope_leave(checker, mark);
     checker->function = NULL;
 }

@@ -17,7 +17,7 @@ static const uint8_t updating_operators[UINT8_MAX + 1] = {
     [TOKEN_CARET_ASSIGN] = TOKEN_CARET,     [TOKEN_PIPE_ASSIGN] = TOKEN_PIPE,
 };
 
-static Expr *parse_unary(Parser *parser);
+static inline Expr *parse_unary(Parser *parser);
 
 Argument parse_argument(Parser *parser)
 {
@@ -69,15 +69,20 @@ static Expr *parse_undeclared(Parser *parser)
                parser_peek(parser)->kind == TOKEN_LPAREN ? "function" : "identifier", name);
 }
 
-static Expr *parse_name(Parser *parser)
+static NOINLINE Expr *parse_other_name(Parser *parser, const Symbol *symbol)
+{
+    if (!symbol)
+        return parse_undeclared(parser);
+    if (symbol->kind < SYMBOL_FUNCTION)
+        parser_fail_expected(parser, "an expression");
+    return parse_call(parser, symbol, parser_advance(parser));
+}
+
+static inline Expr *parse_name(Parser *parser)
 {
     const Symbol *symbol = scope_find(&parser->checker, parser->token.identifier);
-    if (UNLIKELY(!symbol))
-        return parse_undeclared(parser);
-    if (symbol->kind >= SYMBOL_FUNCTION)
-        return parse_call(parser, symbol, parser_advance(parser));
-    if (symbol->kind > SYMBOL_ENUMERATOR)
-        parser_fail_expected(parser, "an expression");
+    if (!symbol || symbol->kind > SYMBOL_ENUMERATOR)
+        return parse_other_name(parser, symbol);
     parser_advance(parser);
     return symbol->reference;
 }
@@ -98,7 +103,7 @@ static Expr *parse_member(Parser *parser, Expr *base)
     return check_member(&parser->checker, base, is_arrow, parser_expect_identifier(parser), loc);
 }
 
-static Expr *parse_postfix(Parser *parser, Expr *expr)
+static Expr *parse_postfix_operators(Parser *parser, Expr *expr)
 {
     for (;;) {
         TokenKind kind = parser->token.kind;
@@ -114,6 +119,14 @@ static Expr *parse_postfix(Parser *parser, Expr *expr)
         else
             return expr;
     }
+}
+
+static inline Expr *parse_postfix(Parser *parser, Expr *expr)
+{
+    static const bool is_postfix[UINT8_MAX + 1] = {
+        [TOKEN_LBRACKET] = true,  [TOKEN_DOT] = true,       [TOKEN_ARROW] = true,
+        [TOKEN_INCREMENT] = true, [TOKEN_DECREMENT] = true, [TOKEN_LPAREN] = true};
+    return is_postfix[parser->token.kind] ? parse_postfix_operators(parser, expr) : expr;
 }
 
 /* After `(type)(`. One scalar is repeated. */
@@ -233,14 +246,9 @@ static Expr *parse_rare_primary(Parser *parser)
     }
 }
 
-static Expr *parse_unary(Parser *parser)
+static NOINLINE Expr *parse_compound_unary(Parser *parser)
 {
-    parser_check_stack(parser, "expressions");
     switch (parser->token.kind) {
-    case TOKEN_IDENTIFIER:
-        return parse_postfix(parser, parse_name(parser));
-    case TOKEN_NUMBER:
-        return parse_postfix(parser, parse_number(parser));
     case TOKEN_LPAREN: {
         SourceLoc loc = parser_advance(parser);
         if (parser_starts_type(parser, &parser->token))
@@ -268,6 +276,16 @@ static Expr *parse_unary(Parser *parser)
     }
 }
 
+static inline Expr *parse_unary(Parser *parser)
+{
+    parser_check_stack(parser, "expressions");
+    if (parser_at(parser, TOKEN_IDENTIFIER))
+        return parse_postfix(parser, parse_name(parser));
+    if (parser_at(parser, TOKEN_NUMBER))
+        return parse_postfix(parser, parse_number(parser));
+    return parse_compound_unary(parser);
+}
+
 /* Takes the operators that bind more tightly than `floor`. */
 static Expr *parse_binary(Parser *parser, Expr *left, unsigned floor)
 {
@@ -282,22 +300,36 @@ static Expr *parse_binary(Parser *parser, Expr *left, unsigned floor)
     return left;
 }
 
-static Expr *parse_conditional(Parser *parser);
-
-/* At the question mark. */
-static Expr *parse_choices(Parser *parser, Expr *condition)
+static inline Expr *parse_operators(Parser *parser)
 {
-    SourceLoc loc = parser_advance(parser);
-    Expr *if_true = parse_expression(parser);
-    parser_expect(parser, TOKEN_COLON);
-    return check_conditional(&parser->checker, condition, if_true, parse_conditional(parser), loc);
+    Expr *expr = parse_unary(parser);
+    return precedences[parser->token.kind] ? parse_binary(parser, expr, 0) : expr;
+}
+
+/* At the question mark. The links of a chain wait on a stack until its last value is known. */
+static NOINLINE Expr *parse_choices(Parser *parser, Expr *expr)
+{
+    Checker *checker = &parser->checker;
+    uint32_t first = parser->arguments.count;
+    while (parser_at(parser, TOKEN_QUESTION)) {
+        Argument condition = {expr, parser_advance(parser)};
+        ARRAY_PUSH(checker->arena, &parser->arguments, condition);
+        Argument if_true = {parse_expression(parser), condition.loc};
+        ARRAY_PUSH(checker->arena, &parser->arguments, if_true);
+        parser_expect(parser, TOKEN_COLON);
+        expr = parse_operators(parser);
+    }
+    while (parser->arguments.count > first) {
+        Argument if_true = ARRAY_POP(&parser->arguments);
+        Argument condition = ARRAY_POP(&parser->arguments);
+        expr = check_conditional(checker, condition.value, if_true.value, expr, condition.loc);
+    }
+    return expr;
 }
 
 static inline Expr *parse_conditional(Parser *parser)
 {
-    Expr *expr = parse_unary(parser);
-    if (precedences[parser->token.kind])
-        expr = parse_binary(parser, expr, 0);
+    Expr *expr = parse_operators(parser);
     return parser_at(parser, TOKEN_QUESTION) ? parse_choices(parser, expr) : expr;
 }
 

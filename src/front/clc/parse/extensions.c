@@ -8,7 +8,8 @@ typedef enum Form {
     FORM_INFINITY,
     FORM_NAN,
     FORM_EXPECT,
-    FORM_HINT,
+    FORM_ASSUME,
+    FORM_UNREACHABLE,
     FORM_IS_CONSTANT,
     FORM_OFFSET,
     FORM_REINTERPRET,
@@ -26,8 +27,8 @@ static const struct {
     {"nan", FORM_NAN, SCALAR_F64},
     {"nanf", FORM_NAN, SCALAR_F32},
     {"expect", FORM_EXPECT, SCALAR_I64},
-    {"assume", FORM_HINT, SCALAR_NONE},
-    {"unreachable", FORM_HINT, SCALAR_NONE},
+    {"assume", FORM_ASSUME, SCALAR_NONE},
+    {"unreachable", FORM_UNREACHABLE, SCALAR_NONE},
     {"constant_p", FORM_IS_CONSTANT, SCALAR_I32},
     {"offsetof", FORM_OFFSET, SCALAR_U64},
     {"astype", FORM_REINTERPRET, SCALAR_NONE},
@@ -67,6 +68,13 @@ static uint64_t parse_offset(Parser *parser)
     return offset;
 }
 
+static Expr *nothing(Checker *checker, unsigned flags, SourceLoc loc)
+{
+    Expr *expr = expr_create(checker, EXPR_STATEMENTS, checker_scalar(checker, SCALAR_NONE), loc);
+    expr->flags = flags;
+    return expr;
+}
+
 static Expr *parse_form(Parser *parser, Form form, Type *type, SourceLoc loc)
 {
     Checker *checker = &parser->checker;
@@ -79,10 +87,11 @@ static Expr *parse_form(Parser *parser, Form form, Type *type, SourceLoc loc)
         return check_float_constant(checker, type->scalar, NAN);
     case FORM_EXPECT:
         return parse_expectation(parser, type);
-    case FORM_HINT:
-        if (!parser_at(parser, TOKEN_RPAREN))
-            parse_assignment(parser);
-        return check_convert(checker, check_float_constant(checker, SCALAR_I32, 0), type, loc);
+    case FORM_ASSUME:
+        check_condition(checker, parse_assignment(parser), loc);
+        return nothing(checker, 0, loc);
+    case FORM_UNREACHABLE:
+        return nothing(checker, EXPR_NEVER_RETURNS, loc);
     case FORM_IS_CONSTANT:
         return check_constant(
             checker, type, check_value(checker, parse_assignment(parser), loc)->kind == EXPR_CONST);

@@ -85,7 +85,7 @@ static bool has_fraction_or_exponent(const char *at, const char *end, unsigned b
     return at < end && base != 2 && (*at == '.' || lower_case(*at) == (base == 16 ? 'p' : 'e'));
 }
 
-static Expr *number_literal(Parser *parser)
+static NOINLINE Expr *number_literal(Parser *parser)
 {
     const char *at = parser->token.chars, *end = at + parser->token.length;
     unsigned base = *at == '0' ? 8 : 10;
@@ -108,34 +108,32 @@ static Expr *number_literal(Parser *parser)
     return check_constant(&parser->checker, checker_scalar(&parser->checker, kind), value);
 }
 
-Expr *parse_number(Parser *parser)
+/* Most numbers are one or two decimal digits. Returns -1 for the others. */
+static int short_decimal(const Token *token)
 {
-    Expr *number = number_literal(parser);
-    parser_advance(parser);
-    return number;
+    unsigned first = (unsigned)(token->chars[0] - '0');
+    if (token->length != 2)
+        return token->length == 1 ? (int)first : -1;
+    unsigned second = (unsigned)(token->chars[1] - '0');
+    return first - 1 < 9 && second < 10 ? (int)(10 * first + second) : -1;
 }
 
-static void append_utf8(Buffer *text, uint32_t code)
+Expr *parse_number(Parser *parser)
 {
-    unsigned followers = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned lead = followers ? 0xff80U >> followers : 0;
-    buffer_putc(text, (char)(lead | code >> 6 * followers));
-    while (followers--)
-        buffer_putc(text, (char)(0x80 | (code >> 6 * followers & 0x3f)));
+    Checker *checker = &parser->checker;
+    int value = short_decimal(&parser->token);
+    Expr *number = value < 0 ? number_literal(parser)
+                             : check_constant(checker, checker_scalar(checker, SCALAR_I32), value);
+    parser_advance(parser);
+    return number;
 }
 
 /* Appends the bytes of the literal at hand, and passes it. */
 static void read_quoted(Parser *parser, Buffer *text)
 {
     const Token *token = &parser->token;
-    for (const char *at = token->chars + 1; at < token->chars + token->length - 1;) {
-        bool is_universal = at[0] == '\\' && lower_case(at[1]) == 'u';
-        uint32_t code = literal_next_character(parser->checker.job, token->loc, &at);
-        if (is_universal)
-            append_utf8(text, code);
-        else
-            buffer_putc(text, (char)code);
-    }
+    for (const char *at = token->chars + 1; at < token->chars + token->length - 1;)
+        buffer_putc(text, (char)literal_next_character(parser->checker.job, token->loc, &at));
     parser_advance(parser);
 }
 
@@ -165,7 +163,6 @@ Expr *parser_make_string(Parser *parser, const char *chars, size_t length, Sourc
                                check_array_type(checker, character, length + 1, true, loc), loc);
     string->flags = EXPR_IS_LVALUE;
     string->chars = chars;
-    string->global = 0;
     return string;
 }
 

@@ -310,8 +310,6 @@ Expr *parse_statement_expression(Parser *parser)
     if (!checker->function)
         PARSE_FAIL(parser, loc, "a statement expression must be inside a function");
     Expr *expr = expr_create(checker, EXPR_STATEMENTS, checker_scalar(checker, SCALAR_NONE), loc);
-    expr->body = NULL;
-    expr->right = NULL;
 
     Stmt **outer_tail = parser->tail;
     JumpContext outer = parser->jumps;
