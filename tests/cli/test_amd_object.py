@@ -40,7 +40,7 @@ PRINTF = r"""
 kernel void report(char c, float3 v, long l)
 {
     for (int i = 0; i < REPEATS; i++)
-        printf("a:%d \"%s\" ; %v3hlf %v2hhd %ld\n", c, "hello", v, (char2)c, l);
+        printf("a:%d \"%s\" ; \\ %v3hlf %v2hhd %ld\n", c, "hello", v, (char2)c, l);
 }
 """
 

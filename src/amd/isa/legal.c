@@ -148,9 +148,11 @@ static bool constant_bus_suffices(const AmdChip *chip, const AmdInst *inst, cons
     return bus.count <= limit;
 }
 
+/* Clang lets a 64-bit multiply-add's result overlap a half of the addend that holds no value. */
 static bool result_overlaps_source(const AmdInst *inst, const AmdOpInfo *info)
 {
-    for (unsigned i = 0; i < 3; i++)
+    bool multiplies = inst->op == AMD_V_MAD_U64_U32 || inst->op == AMD_V_MAD_I64_I32;
+    for (unsigned i = 0; i < (multiplies ? 2 : 3); i++)
         if (amd_ranges_overlap((AmdRange){inst->src[i], info->src[i].dwords},
                                (AmdRange){inst->dst[0], info->dst[0].dwords}))
             return true;

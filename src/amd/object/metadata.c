@@ -119,7 +119,7 @@ static void write_kernel(Document *document, Arena *scratch, const AmdChip *chip
 /* "ID:COUNT:SIZE:...:TEXT". The runtime splits it at colons, then undoes the escapes. */
 static char *describe_format(Arena *scratch, const IrPrintfFormat *format, uint32_t id)
 {
-    static const char escaped[] = "\a\b\f\n\r\v\\", letters[] = "abfnrv\\";
+    static const char escaped[] = "\a\b\f\n\r\v", letters[] = "abfnrv";
     Buffer text = {.arena = scratch};
     buffer_printf(&text, "%u:%u:", id, format->args.count);
     ARRAY_FOREACH (const IrPrintfArg, arg, &format->args)

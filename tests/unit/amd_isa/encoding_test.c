@@ -203,6 +203,13 @@ static void every_form_assembles_and_decodes_to_the_same(void **state)
     assert_int_equal(mismatches, 0);
 }
 
+/* Mostly zeroes, as unused fields must be. */
+static uint32_t sparse_word(uint64_t *seed)
+{
+    uint32_t word = random_below(seed, UINT32_MAX);
+    return word & random_below(seed, UINT32_MAX);
+}
+
 static void random_words_decode_only_to_what_llvm_knows(void **state)
 {
     Buffer bytes = {.arena = *state};
@@ -211,7 +218,7 @@ static void random_words_decode_only_to_what_llvm_knows(void **state)
     for (unsigned i = 0; i < 30000; i++) {
         uint32_t words[AMD_MAX_INST_WORDS];
         for (unsigned j = 0; j < AMD_MAX_INST_WORDS; j++)
-            words[j] = random_below(&seed, UINT32_MAX) & random_below(&seed, UINT32_MAX);
+            words[j] = sparse_word(&seed);
         words[0] |= random_below(&seed, 64) << 26;
         AmdInst inst[2];
         unsigned count = amd_decode(gfx1100(), words, COUNT_OF(words), inst);
@@ -278,10 +285,22 @@ static void refuses_what_llvm_refuses(void **state)
     assert_string_equal(errors, arena_printf(*state, "%zu\n", COUNT_OF(cases)));
 }
 
+/* An erratum that LLVM's allocator knows and its assembler doesn't. */
+static void wide_product_stays_off_its_factors(void **state)
+{
+    (void)state;
+    for (AmdOp op = AMD_V_MAD_U64_U32; op <= AMD_V_MAD_I64_I32; op++) {
+        AmdInst overlapping = make(op, V(0), V(4), V(1), V(2)),
+                apart = make(op, V(0), V(4), V(5), V(2));
+        assert_false(amd_is_legal(gfx1100(), &overlapping));
+        assert_true(amd_is_legal(gfx1100(), &apart));
+    }
+}
+
 static void inline_constants_read_back(void **state)
 {
     (void)state;
-    for (AmdOperand operand = 0; operand < AMD_VGPR0; operand++)
+    for (unsigned operand = 0; operand < AMD_VGPR0; operand++)
         for (unsigned bits = 16; amd_is_inline_constant(operand) && bits <= 64; bits *= 2)
             assert_int_equal(amd_inline_constant(amd_inline_value(operand, bits, true), bits, true),
                              operand);
@@ -361,6 +380,7 @@ int main(void)
         ARENA_TEST(every_form_assembles_and_decodes_to_the_same),
         ARENA_TEST(random_words_decode_only_to_what_llvm_knows),
         ARENA_TEST(refuses_what_llvm_refuses),
+        ARENA_TEST(wide_product_stays_off_its_factors),
         ARENA_TEST(inline_constants_read_back),
         ARENA_TEST(accesses_include_the_implicit),
         ARENA_TEST(waves_agree_with_llvm),
