@@ -40,7 +40,7 @@ class Campaign:
         self.kinds_reduced = set()
 
     def check(self, name, source, seed):
-        ways = self.arguments.way or ways_for(seed, self.targets, self.arguments.peer)
+        ways = self.arguments.way or ways_for(source, seed, self.targets, self.arguments.peer)
         failure = self.runner.first_failure(source, ways)
         self.checked += 1
         if failure:

@@ -1,8 +1,10 @@
 """OpenCL C's arithmetic types."""
 
+import re
 from typing import NamedTuple
 
 INTEGER_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
+FLOAT_NAMES = {16: "half", 32: "float", 64: "double"}
 
 
 class Type(NamedTuple):
@@ -14,7 +16,7 @@ class Type(NamedTuple):
         if self.kind == "bool":
             return "bool"
         if self.kind == "float":
-            name = "float" if self.bits == 32 else "double"
+            name = FLOAT_NAMES[self.bits]
         else:
             name = "u" * (self.kind == "unsigned") + INTEGER_NAMES[self.bits]
         return name + (str(self.length) if self.length > 1 else "")
@@ -43,7 +45,8 @@ class Type(NamedTuple):
         if self.kind == "bool":
             return "true" if number else "false"
         if self.kind == "float":
-            text = f"({float(number).hex()}{'f' * (self.bits == 32)})"
+            suffix = {16: "h", 32: "f", 64: ""}[self.bits]
+            text = f"({re.sub('0+p', '0p', float(number).hex())}{suffix})"
             return text if self.length == 1 else f"(({self}){text})"
         number %= 1 << self.bits
         text = f"{number}u" if number < 1000 else f"{number:#x}u{'l' * (self.bits == 64)}"
@@ -54,6 +57,6 @@ class Type(NamedTuple):
 
 BOOL = Type("bool", 1)
 INT, UINT = Type("signed", 32), Type("unsigned", 32)
-ULONG = Type("unsigned", 64)
-FLOAT, DOUBLE = Type("float", 32), Type("float", 64)
+UCHAR, ULONG = Type("unsigned", 8), Type("unsigned", 64)
+HALF, FLOAT, DOUBLE = (Type("float", bits) for bits in FLOAT_NAMES)
 INTEGERS = [Type(kind, bits) for kind in ("signed", "unsigned") for bits in INTEGER_NAMES]

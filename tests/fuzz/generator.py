@@ -6,7 +6,7 @@ Testing" (2012). Programs that lean on a few features reach deeper than ones wit
 
 import random
 
-from .datatypes import BOOL, DOUBLE, FLOAT, INT, INTEGERS, UINT, Type
+from .datatypes import BOOL, DOUBLE, FLOAT, HALF, INT, INTEGERS, UCHAR, UINT, Type
 from .launch import FIRST_ROW, ROW_WORDS, SCRATCH_WORDS, Launch, sizes_text
 from .scope import Scope, Spread, digest
 from .statements import WEIGHTS, Callee, Context, Statements
@@ -23,6 +23,7 @@ class Generator:
         self.launch = Launch(rng.choice(LOCAL_SIZES), rng.getrandbits(32))
         self.scalars = [UINT, UINT, INT] + rng.sample(INTEGERS + [FLOAT, FLOAT, DOUBLE],
                                                       rng.choice([0, 1, 2, 4, 8]))
+        self.scalars += [HALF] * (rng.random() < 0.08)
         self.with_vectors = rng.random() < 0.4
         self.weights = {kind: weight * (1 if kind == "assignment" else rng.choice([0, 1, 1, 1, 3]))
                         for kind, weight in WEIGHTS.items()}
@@ -42,7 +43,7 @@ class Generator:
         if scope.chance(0.5):
             members.append("union { uint word; ushort halves[2]; uchar4 bytes; } both;")
             self.fields += [("both.word", UINT), ("both.halves[$0 & 1u]", Type("unsigned", 16)),
-                            ("both.bytes.z", Type("unsigned", 8))]
+                            ("both.bytes.z", UCHAR)]
         return Node("\n".join(["typedef struct {", *members, "} Record;"]))
 
     def declare_variables(self, scope, may_crowd):
@@ -67,6 +68,8 @@ class Generator:
             scope.declare_array()
         if scope.chance(0.5):
             scope.add_own_memory()
+        if scope.chance(0.3):
+            scope.declare_pointers()
 
     def statements(self, scope, make_return):
         return Statements(scope, self.launch, self.weights, list(self.callees), make_return)
@@ -134,8 +137,10 @@ class Generator:
                  self.record_type()]
         if self.weights["call"]:
             parts += [self.function() for _ in range(self.rng.randint(1, 3))]
-        return Node(f"{self.launch}\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                    "#pragma OPENCL FP_CONTRACT OFF\n$0\n$1", Block(parts), self.kernel())
+        pragmas = [f"#pragma OPENCL EXTENSION cl_khr_{name} : enable"
+                   for name in ["fp64"] + ["fp16"] * (HALF in self.scalars)]
+        lines = [str(self.launch), *pragmas, "#pragma OPENCL FP_CONTRACT OFF", "$0", "$1"]
+        return Node("\n".join(lines), Block(parts), self.kernel())
 
 
 def generate(seed):

@@ -115,7 +115,7 @@ def float_arithmetic(rng, t):
     return rng.choice([
         ("($0 + $1)", [t, t]), ("($0 - $1)", [t, t]), ("($0 * $1)", [t, t]), ("($0 / $1)", [t, t]),
         ("fma($0, $1, $2)", [t, t, t]), ("fma($0, $1, $0)", [t, t]), ("(-$0)", [t]),
-        ("fabs($0)", [t]), ("sqrt(fabs($0))", [t]),
+        ("fabs($0)", [t]), ("sqrt(fabs($0))" if t.bits > 16 else "$0", [t]),
         (f"({rng.choice(['fmin', 'fmax'])}($0, $1) + {zero})", [t, t]),
         (rng.choice(["floor", "ceil", "trunc", "rint"]) + "($0)", [t])])
 
@@ -123,7 +123,8 @@ def float_arithmetic(rng, t):
 def to_float(rng, t):
     if rng.random() < 0.25:
         bits = t.unsigned
-        return f"as_{t}($0 & {bits.literal(~(1 << t.bits - 2))})", [bits]
+        finite = exactly(bits, f"$0 & {bits.literal(~(1 << t.bits - 2))}")
+        return f"as_{t}({finite})", [bits]
     return converted(t, "$0"), [rng.choice(INTEGERS + [FLOAT, DOUBLE]).times(t.length)]
 
 

@@ -4,7 +4,7 @@ import re
 
 from .tree import Block, Node, source_text
 
-NAME = (r"(?<![.\w])(?:(?:[usvia]|function|label)\d+"
+NAME = (r"(?<![.\w])(?:(?:[usviaqg]|function|label)\d+"
         r"|first|second|table|path|item|row|own|shared|Record)\b")
 DECLARED = re.compile(rf"(?:[a-zR]\w* \*?|}} )({NAME})(?: =|\[\d+\](?: =|;)|\(|,|\)|;)|({NAME}):;")
 

@@ -37,7 +37,7 @@ def simulated_targets():
     return [line.split()[0] for line in lines]
 
 
-def ways_for(seed, targets, peers):
+def ways_for(source, seed, targets, peers):
     rng = random.Random(seed)
     ways = ["--interpret --verify"]
     for target in targets:
@@ -45,7 +45,8 @@ def ways_for(seed, targets, peers):
         limit = rng.choice([FEWEST_REGISTERS, rng.randint(FEWEST_REGISTERS, 64)])
         ways += [base, f"{base} --max-registers={limit}",
                  f"{base} -O0" + rng.choice(["", f" --max-registers={FEWEST_REGISTERS}"])]
-    return ways + peers
+    # PoCL has no half arithmetic.
+    return ways + [peer for peer in peers if peer != "pocl" or "cl_khr_fp16" not in source]
 
 
 def describe_difference(found, expected):
@@ -79,8 +80,10 @@ class Runner:
         self.temporary.cleanup()
 
     def execute(self, command):
+        # With its default method, which vectorises, PoCL 3.1 gets some kernels with barriers wrong.
         environment = dict(os.environ, PYTHONPATH=str(harness.ROOT / "tests"),
-                           POCL_CACHE_DIR=str(self.folder), POCL_KERNEL_CACHE="0")
+                           POCL_CACHE_DIR=str(self.folder), POCL_KERNEL_CACHE="0",
+                           POCL_WORK_GROUP_METHOD="loops")
         try:
             result = subprocess.run(command, cwd=self.folder, env=environment, timeout=TIMEOUT,
                                     capture_output=True, text=True, errors="replace")
@@ -101,7 +104,8 @@ class Runner:
         kernel.write_text(source)
         output.unlink(missing_ok=True)
         if way == "pocl":
-            self.execute([sys.executable, "-B", "-m", "fuzz.opencl", kernel, output, *BUILD_OPTIONS])
+            module = [sys.executable, "-B", "-m", "fuzz.opencl"]
+            self.execute([*module, kernel, output, *BUILD_OPTIONS])
         elif way == "clang":
             try:
                 binary = harness.clang(kernel, self.folder / "clang.hsaco", *BUILD_OPTIONS)

@@ -1,9 +1,10 @@
 """One function's variables, and random expressions over them. No expression has a side effect."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from .datatypes import BOOL, UINT, ULONG, Type
+from .datatypes import BOOL, UCHAR, UINT, ULONG, Type
 from .launch import INPUT_WORDS, SCRATCH_WORDS
 from .operations import converted, random_operation
 from .tree import Block, Node, placeholders
@@ -34,11 +35,13 @@ class Scope:
         self.declarations = Block()
         self.results = []  # what the function's outcome is made of
         self.records = []  # lvalues of the program's structure type
+        self.pointers = None  # the names of one to private memory and one to global memory
         self.names = 0
         self.places = [Place(template, UINT, spread, False) for template, spread in [
             ("argument", Spread.NONE), ("(uint)get_group_id(0)", Spread.NONE),
             (f"in[$0 % {INPUT_WORDS}u]", Spread.NONE), ("table[$0 % 7u]", Spread.NONE),
-            ("(uint)get_local_id(1)", Spread.BY_LANE), ("item", Spread.BY_LANE)]]
+            ("(uint)get_local_id(1)", Spread.BY_LANE), ("item", Spread.BY_LANE),
+            ("(uint)get_global_id(0)", Spread.BY_LANE)]]
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -67,7 +70,10 @@ class Scope:
         index = self.rng.randrange(INPUT_WORDS)
         word = f"in[{index}]"
         if spread == Spread.BY_LANE:
-            word = f"in[(item * {self.rng.randrange(1, 9)}u + {index}u) % {INPUT_WORDS}u]"
+            word = self.rng.choice([
+                f"in[(item * {self.rng.randrange(1, 9)}u + {index}u) % {INPUT_WORDS}u]",
+                f"in[get_global_id(0) + {index % 8}]", f"in[(int)item * 2 + {index % 8}]",
+                f"(in + {INPUT_WORDS - 1})[-(int)item - {index % 8}]"])
         if t == BOOL:
             return Node(f"(({word} & 4u) != 0)", type=t)
         if t.bits == 64 and t.is_integer:
@@ -83,11 +89,24 @@ class Scope:
         self.add_place(name, t, spread)
         self.results.append(Node(name, type=t))
 
-    def declare_counter(self, spread):
+    def declare_counter(self, spread, t=UINT):
         name = self.new_name("i")
-        self.declarations.children.append(Node(f"uint {name} = 0;"))
-        self.add_place(name, UINT, spread, writable=False)
+        self.declarations.children.append(Node(f"{t} {name} = 0;"))
+        self.add_place(f"(uint){name}", UINT, spread, writable=False)
         return name
+
+    def addressable(self):
+        """The private uints that a pointer may write to."""
+        return [place for place in self.places if place[1:] == (UINT, Spread.BY_LANE, True)
+                and re.fullmatch(r"v\d+|a\d+\[.*\]|\w+\.f\d(\[.*\])?", place.template)]
+
+    def declare_pointers(self):
+        private, into_row = self.pointers = self.new_name("q"), self.new_name("g")
+        first = self.addressable()[0].template.replace("$0", "0u")
+        self.declarations.children += [Node(f"uint *{private} = &{first};"),
+                                       Node(f"global uint *{into_row} = row;")]
+        for template in (f"(*{private})", f"{into_row}[0]", f"{into_row}[1]"):
+            self.add_place(template, UINT, Spread.BY_LANE)
 
     def declare_array(self):
         name, t, count = self.new_name("a"), self.random_type(), self.rng.choice([2, 3, 4, 7, 19])
@@ -107,9 +126,11 @@ class Scope:
     def add_own_memory(self):
         """The work-item's own words of global and of local memory."""
         self.add_place(f"row[$0 % {SCRATCH_WORDS}u]", UINT, Spread.BY_LANE)
-        self.add_place(f"((global uchar *)row)[$0 % {SCRATCH_WORDS * 4}u]", Type("unsigned", 8),
-                       Spread.BY_LANE)
-        self.add_place("own[$0 & 1u]", UINT, Spread.BY_LANE)
+        self.add_place(f"((global uchar *)row)[$0 % {SCRATCH_WORDS * 4}u]", UCHAR, Spread.BY_LANE)
+        first = self.rng.randrange(SCRATCH_WORDS - 2)
+        neighbours = [f"row[{first + index}]" for index in range(3)]
+        for template in ["own[$0 & 1u]", "own[0]", "own[1]", *neighbours]:
+            self.add_place(template, UINT, Spread.BY_LANE)
 
     def constant(self, t):
         rng = self.rng

@@ -7,9 +7,9 @@ assigns a variable of no spread, and only such a one jumps to a target that is t
 
 from typing import NamedTuple, Optional
 
-from .datatypes import BOOL, UINT
+from .datatypes import BOOL, INT, UCHAR, UINT, ULONG
 from .launch import GROUP_CELLS, ROW_WORDS, SCRATCH_WORDS
-from .scope import Spread
+from .scope import Spread, digest
 from .tree import Block, Node, placeholders
 
 MOST_REPEATS = 100
@@ -49,6 +49,21 @@ class Callee(NamedTuple):
     parameters: list
     together: bool
     repeats: int
+
+
+def loop_forms(i, limit, step):
+    """Templates with the type of their `$0`. Each ends even if a goto enters it with the counter as
+    any run of it has left it, so no test is for inequality."""
+    end = limit * step
+    return [
+        (f"for ({i} = 0; {i} < {limit}; {i}++) {{\n$1\n}}", None),
+        (f"for ({i} = {step}; {i} <= {end}; {i} += {step}) {{\n$1\n}}", None),
+        (f"for ({i} = {limit}; {i} > 0 && {i} <= {limit}; {i}--) {{\n$1\n}}", None),
+        (f"for ({i} = $0 % {end}u; {i} < {end}; {i} += {step}) {{\n$1\n}}", UINT),
+        (f"for ({i} = 0; {i} < $0 % {limit + 1}u; {i}++) {{\n$1\n}}", UINT),
+        (f"{i} = 0;\nwhile ({i}++ < {limit} && $0) {{\n$1\n}}", BOOL),
+        (f"{i} = 0;\ndo {{\n$1\n}} while (++{i} < {limit} && $0);", BOOL),
+        (f"for ({i} = 0;;) {{\nif (++{i} > $0 % {limit + 1}u) break;\n$1\n}}", UINT)]
 
 
 class Statements:
@@ -126,14 +141,35 @@ class Statements:
             return None
         return Node("{} = {};".format(*self.rng.sample(self.scope.records, 2)))
 
+    def redirection(self, _):
+        if not self.scope.pointers:
+            return None
+        private, into_row = self.scope.pointers
+        if self.scope.chance(0.4):
+            spread = self.rng.choice(list(Spread))
+            return Node(f"{into_row} = row + $0 % {SCRATCH_WORDS - 1}u;", self.value(UINT, spread))
+        places = [self.scope.access(self.rng.choice(self.scope.addressable()), Spread.BY_LANE)
+                  for _ in range(2)]
+        return Node(f"{private} = $0 ? &$1 : &$2;", self.value(BOOL), *places)
+
     def vector_access(self, context):
-        length = self.rng.choice([2, 3, 4])
-        t, address = UINT.times(length), f"row + $1 % {SCRATCH_WORDS - length + 1}u"
+        t = self.rng.choice([UINT, UCHAR]).times(self.rng.choice([2, 3, 4, 8]))
+        places = SCRATCH_WORDS * 32 // t.bits - t.length + 1
+        address = f"(global {t.element} *)row + $1 % {places}u"
+        index = self.value(UINT) if self.scope.chance(0.5) else self.scope.constant(UINT)
         if self.scope.chance(0.5):
-            return Node(f"vstore{length}($0, 0, {address});", self.value(t), self.value(UINT))
+            return Node(f"vstore{t.length}($0, 0, {address});", self.value(t), index)
         target, _ = self.uint_target(context, Spread.BY_LANE)
-        return Node(f"{{ {t} got = vload{length}(0, {address}); $0 = got.x - got.s{length - 1}; }}",
-                    target, self.value(UINT))
+        return Node(f"{{ {t} got = vload{t.length}(0, {address}); $0 = $2; }}", target, index,
+                    digest(Node("got", type=t)))
+
+    def neighbours(self, _):
+        """Accesses that may be merged, if nothing between them touches the same words."""
+        count = self.rng.randint(2, 5)
+        words = [f"row[{self.rng.randrange(SCRATCH_WORDS)}]" if self.scope.chance(0.3)
+                 else f"row[{index}]" for index in range(count)]
+        return Block(Node(f"{word} {self.rng.choice(['=', '+='])} $0;", self.value(UINT, depth=1))
+                     for word in words)
 
     def trace(self, _):
         """Makes the path taken show in the result, whatever happens to the variables."""
@@ -156,13 +192,9 @@ class Statements:
             return None
         spread, together = self.decision(context)
         together = together and self.scope.chance(0.7)
-        i = self.scope.declare_counter(Spread.NONE if together else Spread.BY_PATH)
-        template, test = self.rng.choice([
-            (f"for ({i} = 0; {i} < {limit}; {i}++) {{\n$1\n}}", None),
-            (f"for ({i} = 0; {i} < $0 % {limit + 1}u; {i}++) {{\n$1\n}}", UINT),
-            (f"{i} = 0;\nwhile ({i}++ < {limit} && $0) {{\n$1\n}}", BOOL),
-            (f"{i} = 0;\ndo {{\n$1\n}} while (++{i} < {limit} && $0);", BOOL),
-            (f"for ({i} = 0;;) {{\nif (++{i} > $0 % {limit + 1}u) break;\n$1\n}}", UINT)])
+        i = self.scope.declare_counter(Spread.NONE if together else Spread.BY_PATH,
+                                       self.rng.choice([UINT, INT, INT, UCHAR, ULONG]))
+        template, test = self.rng.choice(loop_forms(i, limit, self.rng.randint(1, 4)))
         if template.startswith("for") and self.scope.chance(0.3):
             template = f"#pragma unroll {self.rng.choice([1, 1, 2, 3])}\n{template}"
         inner = context.inner(together, repeats=self.repeating(context, limit),
@@ -283,6 +315,7 @@ class Statements:
 
 WEIGHTS = {
     "assignment": 10, "trace": 4, "rotation": 2, "record_copy": 1, "vector_access": 1,
+    "neighbours": 1, "redirection": 2,
     "conditional": 4, "loop": 4, "switch": 1, "labelled_region": 1, "label": 4, "goto": 4,
     "loop_exit": 5, "early_return": 1, "call": 2, "atomic": 1, "exchange": 3,
 }

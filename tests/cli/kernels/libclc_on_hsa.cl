@@ -17,3 +17,8 @@ static inline size_t hsa_global_id(uint axis)
 #define get_global_offset hsa_global_offset
 #define get_global_id hsa_global_id
 #define get_work_dim() ((uint)*HIDDEN_ARGUMENTS(ushort, 64))
+
+// That library's barrier orders no memory, which a group that spans two compute units needs.
+#define barrier(flags)                                                                    \
+    (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"), __builtin_amdgcn_s_barrier(), \
+     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"))
