@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import re
 import sys
 import time
 from pathlib import Path
@@ -40,7 +41,9 @@ class Campaign:
         self.kinds_reduced = set()
 
     def check(self, name, source, seed):
-        ways = self.arguments.way or ways_for(source, seed, self.targets, self.arguments.peer)
+        recorded = re.findall(r"\A// (-.*?): ", source)
+        ways = self.arguments.way or recorded + ways_for(source, seed, self.targets,
+                                                         self.arguments.peer)
         failure = self.runner.first_failure(source, ways)
         self.checked += 1
         if failure:
