@@ -30,6 +30,5 @@ typedef struct Options {
     StringArray disabled_passes, print_after;
     unsigned max_registers, max_flags; /* 0 for the target's own limit */
     unsigned simd;                     /* 0 to choose */
-    unsigned max_flags;                /* likewise, for a target with flag registers */
     unsigned threads;                  /* 0 for one a processor */
 } Options;
