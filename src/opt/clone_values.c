@@ -75,10 +75,32 @@ static IrValue clone_pure(Cloner *cloner, Frame *frame, const IrInst *inst)
     return ir_emit(&cloner->builder, inst, args);
 }
 
-static AliasSet clobbered_by_copy(Cloner *cloner, const IrInst *inst)
+/* What a pointer of the source may point at, when only the blocks before `first_unseen` have been
+ * copied. */
+static AliasSet pointed_at(Cloner *cloner, Frame *frame, IrSpace space, IrValue pointer,
+                           IrBlockId first_unseen)
 {
-    return inst->op == IR_CALL ? summary_of_callee(cloner->summaries, inst)->clobbers
-                               : alias_clobbered_by(cloner->copy, inst);
+    IrValue root = address_root(frame->source, pointer);
+    bool is_copied = ir_inst(frame->source, root)->block < first_unseen;
+    return alias_set(cloner->copy, space, is_copied ? copy_of(cloner, frame, root) : 0);
+}
+
+static AliasSet clobbered_by(Cloner *cloner, Frame *frame, const IrInst *inst,
+                             IrBlockId first_unseen)
+{
+    if (inst->op == IR_FORGET)
+        return 0; /* the old contents are as good as any */
+    if (is_memory_access(inst))
+        return pointed_at(cloner, frame, inst->access.space, ir_args(inst)[0], first_unseen) |
+               (inst->op == IR_ATOMIC ? ALIAS_LOCAL | ALIAS_GLOBAL : 0);
+    if (inst->op != IR_CALL)
+        return alias_clobbered_by(frame->source, inst);
+    const Summary *callee = summary_of_callee(cloner->summaries, inst);
+    AliasSet set = callee->clobbers;
+    for (uint64_t rest = callee->written_params; rest; rest &= rest - 1)
+        set |= pointed_at(cloner, frame, IR_SPACE_PRIVATE, ir_args(inst)[trailing_zeros(rest)],
+                          first_unseen);
+    return set;
 }
 
 static void clone_impure(Cloner *cloner, Frame *frame, IrValue value)
@@ -105,11 +127,11 @@ static void clone_impure(Cloner *cloner, Frame *frame, IrValue value)
     set_results(cloner, frame, value, results);
     if (!cloner->memory || !ir_op_is(inst.op, IR_EFFECT))
         return;
-    const IrInst *emitted = inst.op == IR_CALL ? &inst : ir_inst(cloner->copy, results[0]);
-    if (emitted->op == IR_STORE)
-        known_memory_store(cloner->memory, emitted);
+    if (inst.op == IR_STORE)
+        known_memory_store(cloner->memory, ir_inst(cloner->copy, results[0]));
     else
-        known_memory_clobber(cloner->memory, clobbered_by_copy(cloner, emitted));
+        known_memory_clobber(
+            cloner->memory, clobbered_by(cloner, frame, ir_inst(frame->source, value), UINT32_MAX));
 }
 
 void clone_inst(Cloner *cloner, Frame *frame, IrValue value)
@@ -122,23 +144,6 @@ void clone_inst(Cloner *cloner, Frame *frame, IrValue value)
         clone_impure(cloner, frame, value);
 }
 
-static AliasSet clobbered_in_loop(Cloner *cloner, Frame *frame, const IrLoop *loop,
-                                  const IrInst *inst)
-{
-    if (inst->op == IR_CALL)
-        return summary_of_callee(cloner->summaries, inst)->clobbers;
-    if (inst->op == IR_FORGET)
-        return 0; /* the old contents are as good as any */
-    if (inst->op != IR_STORE)
-        return alias_clobbered_by(frame->source, inst) |
-               (inst->op == IR_ATOMIC ? ALIAS_PRIVATE : 0);
-    IrValue root = address_root(frame->source, ir_args(inst)[0]);
-    const IrInst *root_inst = ir_inst(frame->source, root);
-    bool is_made_yet = ir_op_is(root_inst->op, IR_FLOATING) || root_inst->block < loop->header;
-    return alias_set(cloner->copy, inst->access.space,
-                     is_made_yet ? copy_of(cloner, frame, root) : 0);
-}
-
 void announce_loop_writes(Cloner *cloner, Frame *frame, const IrLoop *loop)
 {
     AliasSet set = 0;
@@ -146,7 +151,7 @@ void announce_loop_writes(Cloner *cloner, Frame *frame, const IrLoop *loop)
         ARRAY_FOREACH (const IrValue, value, &ir_block(frame->source, block)->insts) {
             const IrInst *inst = ir_inst(frame->source, *value);
             if (ir_op_is(inst->op, IR_EFFECT))
-                set |= clobbered_in_loop(cloner, frame, loop, inst);
+                set |= clobbered_by(cloner, frame, inst, loop->header);
         }
     }
     known_memory_clobber(cloner->memory, set);

@@ -13,27 +13,10 @@ void replacements_add(Replacements *replacements, const IrFunction *function, Ir
     by_value->items[old_value] = new_value;
 }
 
-bool replacements_mend(const Replacements *replacements, IrInst *inst)
-{
-    bool changed = false;
-    IR_FOREACH_ARG (arg, inst) {
-        IrValue resolved = replacements_resolve(replacements, *arg);
-        changed |= resolved != *arg;
-        *arg = resolved;
-    }
-    return changed;
-}
-
 void replacements_apply(const Replacements *replacements, IrFunction *function)
 {
     if (replacements->by_value.count)
         ir_replace_values(function, replacements->by_value.items, replacements->by_value.count);
-}
-
-void append_inst(IrFunction *function, IrBlockId block, IrValue value)
-{
-    ir_inst(function, value)->block = block;
-    ARRAY_PUSH(function->arena, &ir_block(function, block)->insts, value);
 }
 
 IrValue reopen_block(IrBuilder *builder, IrBlockId block)

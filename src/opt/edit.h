@@ -21,11 +21,28 @@ static inline IrValue replacements_resolve(const Replacements *replacements, IrV
 }
 
 /* Mends one instruction's arguments, and says whether any changed. */
-bool replacements_mend(const Replacements *replacements, IrInst *inst);
+static inline bool replacements_mend(const Replacements *replacements, IrInst *inst)
+{
+    bool changed = false;
+    const IrValue *by_value = replacements->by_value.items;
+    uint32_t count = replacements->by_value.count;
+    IR_FOREACH_ARG (arg, inst) {
+        if (UNLIKELY(*arg < count && by_value[*arg])) {
+            *arg = replacements_resolve(replacements, *arg);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 void replacements_apply(const Replacements *replacements, IrFunction *function);
 
 /* Puts an instruction that is in no list at the end of a block. */
-void append_inst(IrFunction *function, IrBlockId block, IrValue value);
+static inline void append_inst(IrFunction *function, IrBlockId block, IrValue value)
+{
+    ir_inst(function, value)->block = block;
+    ARRAY_PUSH(function->arena, &ir_block(function, block)->insts, value);
+}
 
 /* Takes a block's terminator out, so that the builder can add to it. append_inst() puts it back. */
 IrValue reopen_block(IrBuilder *builder, IrBlockId block);

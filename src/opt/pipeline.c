@@ -203,7 +203,6 @@ static void optimise_placement(Pipeline *pipeline)
     if (run(pipeline, "if-convert", opt_convert_ifs))
         simplify_cfg(pipeline);
     if (run(pipeline, "thread-jumps", opt_thread_jumps)) {
-        simplify_cfg(pipeline);
         remove_dead_code(pipeline);
         simplify_cfg(pipeline);
         if (run(pipeline, "if-convert", opt_convert_ifs))

@@ -9,28 +9,42 @@ Summaries summaries_create(const IrModule *module, Arena *arena)
     return (Summaries){module, arena->job, ARENA_ZEROED(arena, Summary, module->functions.count)};
 }
 
-static AliasSet clobbered_for_caller(const IrFunction *function, const IrInst *inst)
+static void add_private_write(Summary *summary, const IrFunction *function, IrValue pointer)
 {
-    if (inst->op == IR_FORGET)
-        return 0;
-    AliasSet set = alias_clobbered_by(function, inst);
-    return ((set & ALIAS_PRIVATE) == ALIAS_PRIVATE ? ALIAS_PRIVATE : 0) |
-           (set & ALIAS_LOCAL ? ALIAS_LOCAL : 0) | (set & ALIAS_GLOBAL ? ALIAS_GLOBAL : 0);
+    const IrInst *root = ir_inst(function, address_root(function, pointer));
+    if (root->op == IR_PARAM && root->index < 64)
+        summary->written_params |= UINT64_C(1) << root->index;
+    else if (root->op != IR_SLOT)
+        summary->clobbers |= ALIAS_PRIVATE;
+}
+
+static void add_call(Summaries *summaries, Summary *summary, const IrFunction *function,
+                     const IrInst *call)
+{
+    const Summary *callee = summary_of_callee(summaries, call);
+    summary->cost = MIN(summary->cost + callee->cost, MAX_COST);
+    summary->clobbers |= callee->clobbers;
+    summary->has_calls = true;
+    for (uint64_t rest = callee->written_params; rest; rest &= rest - 1)
+        add_private_write(summary, function, ir_args(call)[trailing_zeros(rest)]);
 }
 
 static void add_inst(Summaries *summaries, Summary *summary, const IrFunction *function,
                      const IrInst *inst)
 {
-    if (inst->op == IR_CALL) {
-        const Summary *callee = summary_of_callee(summaries, inst);
-        summary->cost = MIN(summary->cost + callee->cost + 1, MAX_COST);
-        summary->clobbers |= callee->clobbers;
-        summary->has_calls = true;
-        return;
-    }
     summary->cost += inst_cost(function, inst);
-    if (ir_op_is(inst->op, IR_EFFECT))
-        summary->clobbers |= clobbered_for_caller(function, inst);
+    if (!ir_op_is(inst->op, IR_EFFECT) || inst->op == IR_FORGET)
+        return;
+    if (inst->op == IR_CALL) {
+        add_call(summaries, summary, function, inst);
+    } else if (inst->op == IR_STORE && inst->access.space == IR_SPACE_PRIVATE) {
+        add_private_write(summary, function, ir_args(inst)[0]);
+    } else {
+        AliasSet set = alias_clobbered_by(function, inst);
+        summary->clobbers |= (set & ALIAS_PRIVATE ? ALIAS_PRIVATE : 0) |
+                             (set & ALIAS_LOCAL ? ALIAS_LOCAL : 0) |
+                             (set & ALIAS_GLOBAL ? ALIAS_GLOBAL : 0);
+    }
 }
 
 const Summary *summary_of_callee(Summaries *summaries, const IrInst *call)

@@ -4,8 +4,9 @@
 #include "opt/alias.h"
 
 typedef struct Summary {
-    uint32_t cost;     /* the sum of inst_cost(), which stops growing at a large number */
-    AliasSet clobbers; /* whole spaces; its own slots don't count */
+    uint32_t cost;           /* the sum of inst_cost(), which stops growing at a large number */
+    AliasSet clobbers;       /* whole spaces; its own slots don't count, and nor do these: */
+    uint64_t written_params; /* a bit for each private pointer that it writes through */
     bool has_calls, is_known;
 } Summary;
 
