@@ -7,7 +7,7 @@
     "write"
 
 #define OPTIONAL_PASSES                                                                       \
-    "prepare, promote, rotate, division, narrow, private-choices, simplify, simplify-cfg, "   \
+    "prepare, promote, rotate, division, products, narrow, private-choices, simplify, simplify-cfg, "   \
     "dead-code, if-convert, thread-jumps, invariant-loads, hoist, merge-accesses, schedule, " \
     "share-phis, isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
 

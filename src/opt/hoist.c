@@ -26,6 +26,8 @@ typedef struct Hoister {
     IrLoops loops;
     uint8_t *motions; /* for each value below `value_count` */
     uint32_t value_count;
+    const uint32_t *uses; /* for each value below `counted_values` */
+    uint32_t counted_values;
     U32Array possible;
 } Hoister;
 
@@ -88,6 +90,10 @@ static bool is_worth_moving(const Hoister *hoister, const LoopFacts *facts, cons
 {
     if (inst->op == IR_EXTRACT)
         return true;
+    /* A constant often rides along in the next instruction, and the sum needs one more register. */
+    if (inst->op == IR_ADD && ir_is_const(hoister->function, inst->args[1]) &&
+        inst->args[0] < hoister->counted_values && hoister->uses[inst->args[0]] > 1)
+        return false;
     unsigned cost = inst_cost(hoister->function, inst);
     /* It runs on every trip, or one test away from that. */
     bool runs_often = ir_dominates(&hoister->dominance, hoister->dominance.parent[inst->block],
@@ -166,6 +172,8 @@ bool opt_hoist_invariants(IrFunction *function)
                        .builder = ir_builder(function, scratch, true),
                        .replacements = {.arena = scratch},
                        .dominance = ir_dominance(function, scratch),
+                       .uses = ir_count_uses(function, scratch),
+                       .counted_values = function->insts.count,
                        .value_count = function->insts.count * 2};
     hoister.motions = ARENA_ZEROED(scratch, uint8_t, hoister.value_count);
     hoister.loops = ir_loops(function, &hoister.dominance, scratch);

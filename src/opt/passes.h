@@ -18,6 +18,7 @@ bool opt_rotate_loops(IrFunction *function, Summaries *summaries);
 bool opt_hoist_invariants(IrFunction *function);
 bool opt_narrow_phis(IrFunction *function);
 bool opt_expand_divisions(IrFunction *function);
+bool opt_reduce_products(IrFunction *function);
 
 /* Returns whether some load gave way to a value. */
 bool opt_promote_slots(IrFunction *function);

@@ -34,6 +34,7 @@
 enum {
     SMALL_CALLEE_COST = 48,
     MAX_ROUNDS = 6,
+    WIDEST_ACCESS = 16,
 };
 
 typedef struct Pipeline {
@@ -135,11 +136,21 @@ static void prepare_control_flow(Pipeline *pipeline)
         simplify_cfg(pipeline);
 }
 
+/* A few bytes of padding let accesses to an array be merged into the widest there are. */
+static void align_local_arrays(IrModule *module)
+{
+    ARRAY_FOREACH (IrGlobal, global, &module->globals)
+        if (global->space == IR_SPACE_LOCAL && global->size >= WIDEST_ACCESS)
+            global->align = MAX(global->align, WIDEST_ACCESS);
+}
+
 void opt_prepare_module(Job *job, Passes *passes, IrModule *module)
 {
     Arena *scratch = arena_create(job);
     Pipeline pipeline = {job, passes, summaries_create(module, scratch), NULL};
     U32Array order = opt_order_functions(module, scratch);
+    if (passes->options->optimise)
+        align_local_arrays(module);
     uint32_t variable_count = 0;
     ARRAY_FOREACH (const uint32_t, index, &order) {
         pipeline.function = module->functions.items[*index];
@@ -211,6 +222,7 @@ static void optimise_placement(Pipeline *pipeline)
     if (pipeline->function->kernel)
         run(pipeline, "invariant-loads", opt_mark_invariant_loads);
     run(pipeline, "hoist", opt_hoist_invariants);
+    run(pipeline, "products", opt_reduce_products);
     run(pipeline, "merge-accesses", opt_merge_accesses);
     remove_dead_code(pipeline);
 }

@@ -157,6 +157,11 @@ static const Case cases[] = {
      KERNEL("entry:\n %p = ptradd b64 %a, 4\n %q = ptradd b64 %b, 4\n %x = load b32 global %p\n"
             "store b32 global %b, %x\n %y = load b32 global %a\n store b32 global %q, %y\n"),
      "0 b32x2"},
+    {"one product follows from another",
+     KERNEL("entry:\n %m = load b32 global %r\n %n1 = add b32 %n, 1\n %n3 = add b32 %n, 3\n"
+            "%x = mul b32 %n, %m\n %y = mul b32 %m, %n1\n %z = mul b32 %n3, %m\n"
+            "store b32x3 global %a, %x, %y, %z\n"),
+     "1 mul"},
     {"an overwritten store goes",
      KERNEL("entry:\n store b32 global %a, 1\n store b32 global %r, 2\n store b32 global %a, %n\n"),
      "2 store"},
