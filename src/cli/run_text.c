@@ -47,11 +47,17 @@ static unsigned split_cell(TextReader *reader, char *cell)
     return count;
 }
 
-static bool is_heading(const Field *fields, uint32_t count)
+/* Words, with no number in a cell of its own: that would be a row with a slip in it. */
+static bool is_heading(const Fields *fields, unsigned cells)
 {
     Number number;
-    const char *first = fields->text + (*fields->text == '"');
-    return count && isalpha((unsigned char)*first) && !number_parse(first, &number);
+    unsigned numbers = 0;
+    ARRAY_FOREACH (const Field, field, fields)
+        numbers += number_parse(field->text, &number);
+    const char *first = fields->items->text + (*fields->items->text == '"');
+    bool starts_with_word = !number_parse(first, &number) && !ispunct((unsigned char)*first) &&
+                            !isdigit((unsigned char)*first);
+    return starts_with_word && (!numbers || cells < fields->count);
 }
 
 static void read_line(TextReader *reader, char *line)
@@ -67,7 +73,7 @@ static void read_line(TextReader *reader, char *line)
         after_empty_cell |= !count;
         cells += count != 0;
     }
-    if (!first && reader->fields.count && is_heading(reader->fields.items, reader->fields.count))
+    if (!first && reader->fields.count && is_heading(&reader->fields, cells))
         reader->fields.count = 0;
     else if (has_gap)
         refuse(reader, "a cell is empty");
