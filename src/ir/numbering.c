@@ -1,5 +1,9 @@
 #include "ir/numbering.h"
 
+enum {
+    FIRST_CAPACITY = 64
+};
+
 static IrBlockId dominator_of_preds(NumberingNode *nodes, const U32Array *preds, IrBlockId block)
 {
     IrBlockId common = 0;
@@ -68,13 +72,14 @@ bool ir_is_available(const IrBuilder *builder, IrBlockId block)
     return dominates_current(builder->numbering, block);
 }
 
-void numbering_reserve(IrNumbering *numbering, uint32_t count)
+/* Once the first small table is full, the room that the function has is taken as a forecast. */
+__attribute__((noinline)) static void grow(IrNumbering *numbering, const IrFunction *function)
 {
-    if (count <= numbering->capacity / 2)
-        return;
-    if (count > UINT32_MAX / 8)
+    uint32_t wanted = numbering->capacity ? MAX(numbering->capacity * 4, function->insts.capacity)
+                                          : FIRST_CAPACITY;
+    if (wanted > UINT32_MAX / 8)
         job_out_of_memory(numbering->arena->job);
-    uint32_t capacity = MAX(4u << log2_floor(count), 64u), mask = capacity - 1;
+    uint32_t capacity = 1u << log2_floor(wanted), mask = capacity - 1;
     NumberingEntry *entries = ARENA_ZEROED(numbering->arena, NumberingEntry, capacity);
     for (uint32_t i = 0; i < numbering->capacity; i++) {
         NumberingEntry entry = numbering->entries[i];
@@ -103,25 +108,36 @@ static bool same_expression(const IrInst *a, const IrInst *b)
            a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->args[2] == b->args[2];
 }
 
+/* The expression's entry, or the empty one where it belongs. */
+static inline NumberingEntry *probe(const IrNumbering *numbering, const IrFunction *function,
+                                    const IrInst *inst, uint32_t hash)
+{
+    uint32_t mask = numbering->capacity - 1;
+    for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
+        NumberingEntry *entry = &numbering->entries[at];
+        if (!entry->value ||
+            (entry->hash == hash && same_expression(ir_inst(function, entry->value), inst)))
+            return entry;
+    }
+}
+
+bool numbering_has(const IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
+{
+    IrValue value = numbering->count ? probe(numbering, function, inst, hash_inst(inst))->value : 0;
+    return value && dominates_current(numbering, ir_inst(function, value)->block);
+}
+
 IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
 {
     if (UNLIKELY(numbering->count >= numbering->capacity / 2))
-        numbering_reserve(numbering, numbering->count + 1);
-    uint32_t hash = hash_inst(inst), mask = numbering->capacity - 1;
-    for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
-        NumberingEntry *entry = &numbering->entries[at];
-        if (!entry->value) {
-            entry->hash = hash;
-            numbering->count++;
-            return &entry->value;
-        }
-        if (entry->hash != hash)
-            continue;
-        const IrInst *known = ir_inst(function, entry->value);
-        if (!same_expression(known, inst))
-            continue;
-        if (!dominates_current(numbering, known->block))
-            entry->value = 0;
-        return &entry->value;
+        grow(numbering, function);
+    uint32_t hash = hash_inst(inst);
+    NumberingEntry *entry = probe(numbering, function, inst, hash);
+    if (!entry->value) {
+        entry->hash = hash;
+        numbering->count++;
+    } else if (!dominates_current(numbering, ir_inst(function, entry->value)->block)) {
+        entry->value = 0;
     }
+    return &entry->value;
 }

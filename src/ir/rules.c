@@ -2,6 +2,7 @@
  *
  * The operations of an instruction's arguments each select a set of its rules, and only those in
  * all the sets are tried. So an instruction that no rule matches costs a few table look-ups. */
+#include "base/float_bits.h"
 #include "ir/evaluate.h"
 #include "ir/known_bits.h"
 #include "ir/numbering.h"
@@ -141,6 +142,14 @@ static bool may_regroup(const Match *match, IrValue sum)
     return inst->block == match->builder->block && !inst->flags;
 }
 
+/* Whether the product of two values that aren't constant has been computed already. */
+static bool has_product(const Match *match, IrValue a, IrValue b)
+{
+    IrInst product = {
+        .op = IR_MUL, .type = type_of(match, a), .width = 1, .args = {MIN(a, b), MAX(a, b)}};
+    return numbering_has(match->builder->numbering, match->function, &product);
+}
+
 static bool narrows_within(const IrFunction *function, IrValue value, unsigned depth)
 {
     const IrInst *inst = ir_inst(function, value);
@@ -184,17 +193,38 @@ static bool has_exact_reciprocal(const Match *match, IrValue sibling, uint64_t c
            fabs(frexp(ir_float_value(type_of(match, sibling), constant), &exponent)) == 0.5;
 }
 
-/* Whether a double is zero or a normal float. */
+/* Whether a double rounds to a normal float, or is zero. */
+static bool is_in_single_range(uint64_t constant)
+{
+    double value = double_from_bits(constant);
+    return value == 0 || isnormal((float)value);
+}
+
 static bool is_single(uint64_t constant)
 {
-    double value = ir_float_value(IR_B64, constant);
-    return value == 0 || (isnormal((float)value) && (float)value == value);
+    double value = double_from_bits(constant);
+    return is_in_single_range(constant) && (float)value == value;
+}
+
+/* The least float that isn't below a double. */
+static uint32_t single_above(uint64_t constant)
+{
+    double value = double_from_bits(constant);
+    float nearest = (float)value;
+    return float_to_bits(nearest < value ? nextafterf(nearest, INFINITY) : nearest);
+}
+
+static uint32_t single_below(uint64_t constant)
+{
+    return single_above(constant ^ bit(63)) ^ bit(31);
 }
 
 #include "generated/rule_matchers.inc"
 
-static IrValue try_candidates(IrBuilder *builder, const IrInst *inst, unsigned first,
-                              uint64_t candidates, unsigned *applied)
+/* Out of line, so that the usual way through rules_apply() saves no registers. */
+__attribute__((noinline)) static IrValue try_candidates(IrBuilder *builder, const IrInst *inst,
+                                                        unsigned first, uint64_t candidates,
+                                                        unsigned *applied)
 {
     IrFunction *function = builder->function;
     bool compares = ir_op_is(inst->op, IR_COMPARISON);

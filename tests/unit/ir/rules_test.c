@@ -66,6 +66,9 @@ static uint64_t random_value(Instance *instance, IrType type)
     if (!instance->is_float || type < IR_B16 || (!instance->is_loose && random_below(seed, 2)))
         return random_integer(instance, ir_type_bits(type));
     double value = floats[random_below(seed, instance->is_loose ? EXACT : COUNT_OF(floats))];
+    if (!instance->is_loose && !random_below(seed, 4))
+        return (ir_float_bits(type, value) + random_below(seed, 3) - 1) &
+               low_mask(ir_type_bits(type));
     return ir_float_bits(type, random_below(seed, 2) ? value : -value);
 }
 
@@ -297,6 +300,16 @@ static void note_float_flags(Instance *instance, const RulePattern *pattern)
     }
 }
 
+/* One rule asks whether this product is known. */
+static void multiply_letters(Instance *instance)
+{
+    IrValue x = instance->letters['x'], y = instance->letters['y'];
+    IrType type = ir_type_of(instance->function, x);
+    if (!instance->is_float && type >= IR_B8 && type == ir_type_of(instance->function, y) &&
+        !random_below(instance->seed, 8))
+        ir_binary(&instance->builder, IR_MUL, x, y);
+}
+
 /* Says whether the rule applied to some instances, and was right for all. */
 static bool test_rule(Instance *instance, const IrModule *module, unsigned number)
 {
@@ -311,6 +324,7 @@ static bool test_rule(Instance *instance, const IrModule *module, unsigned numbe
         IrValue original = build(instance, root, 0, type ? type : random_type(instance));
         IrInst inst = *ir_inst(instance->function, original);
         instance->builder.simplify = true;
+        multiply_letters(instance);
         unsigned applied;
         IrValue replacement = original ? rules_apply(&instance->builder, &inst, &applied) : 0;
         if (replacement && applied == number) {
