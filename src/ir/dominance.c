@@ -1,74 +1,88 @@
 /* Block order, dominance and natural loops.
  *
- * Dominators follow Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" (2001). Loops
+ * Dominators come from the Semi-NCA algorithm of Georgiadis, "Linear-Time Algorithms for Dominators
+ * and Related Problems" (2005), which needs one sweep however tangled the graph is. Loops
  * are found innermost first, by walking back from each back edge and stepping over inner loops. */
 #include "ir/cfg.h"
 
-/* The reachable blocks, in reverse postorder. */
+/* A block of a depth-first walk. Other blocks are named by their place in the walk. */
+typedef struct Visit {
+    IrBlockId block;
+    uint32_t dominator; /* at first its parent in the walk */
+    uint32_t semidominator;
+    uint32_t ancestor, least; /* the least semidominator from here up to just below the ancestor */
+} Visit;
+
 typedef struct Order {
-    IrBlockId *blocks;
+    IrBlockId *blocks; /* the reachable ones, in reverse postorder */
     uint32_t count;
-    uint32_t *rank; /* of each block: from 1, and 0 if it is unreachable */
+    uint32_t *place; /* of each block in the walk: from 1, and 0 if it is unreachable */
+    Visit *visits;
     bool has_cycle;
 } Order;
 
 static Order reverse_postorder(const IrFunction *function, Arena *arena)
 {
-    uint32_t total = function->blocks.count, depth = 0, first = total;
-    Order order = {.rank = ARENA_ZEROED(arena, uint32_t, total)};
-    /* The walk's stack grows up from the start, and the finished blocks down from the end. */
-    IrBlockId *blocks = ARENA_UNINIT(arena, IrBlockId, total);
-    enum {
-        OPEN = 1,
-        FINISHED
-    };
-    blocks[depth++] = IR_ENTRY_BLOCK;
-    order.rank[0] = FINISHED;
-    order.rank[IR_ENTRY_BLOCK] = OPEN;
-    while (depth) {
-        IrBlockId block = blocks[depth - 1];
+    uint32_t total = function->blocks.count, first = total;
+    Order order = {.blocks = ARENA_UNINIT(arena, IrBlockId, total),
+                   .place = ARENA_ZEROED(arena, uint32_t, total),
+                   .visits = ARENA_UNINIT(arena, Visit, total)};
+    bool *finished = ARENA_ZEROED(arena, bool, total);
+    finished[0] = true;
+    for (uint32_t at = 0, next = IR_ENTRY_BLOCK; at || next;) {
+        if (next) {
+            uint32_t place = order.place[next] = ++order.count;
+            order.visits[place] = (Visit){next, at, at, at, place};
+            at = place;
+        }
+        IrBlockId block = order.visits[at].block;
         const IrBlockId *succs = ir_block(function, block)->succs;
         /* What is visited last comes first in the order. */
-        IrBlockId next = order.rank[succs[1]] ? succs[0] : succs[1];
-        if (!order.rank[next]) {
-            order.rank[next] = OPEN;
-            blocks[depth++] = next;
-            continue;
+        next = succs[1] && !order.place[succs[1]] ? succs[1] : order.place[succs[0]] ? 0 : succs[0];
+        if (!next) {
+            order.has_cycle |= !finished[succs[0]] || !finished[succs[1]];
+            finished[block] = true;
+            order.blocks[--first] = block;
+            at = order.visits[at].dominator;
         }
-        order.has_cycle |= order.rank[succs[0]] == OPEN || order.rank[succs[1]] == OPEN;
-        order.rank[block] = FINISHED;
-        depth--;
-        blocks[--first] = block;
     }
-    order.blocks = blocks + first;
-    order.count = total - first;
-    order.rank[0] = 0;
-    for (uint32_t i = 0; i < order.count; i++)
-        order.rank[order.blocks[i]] = i + 1;
+    order.blocks += first;
     return order;
 }
 
-/* `passed` marks what is known to lie under the result, so a wide join costs one walk in all. */
-static IrBlockId common_dominator(const U32Array *preds, const uint32_t *rank,
-                                  const IrBlockId *parent, uint32_t *passed, uint32_t mark)
+/* The least semidominator on the walk's path up from `from`, among the places after `current`. It
+ * halves the path as it goes. */
+static uint32_t least_on_path(Visit *visits, uint32_t from, uint32_t current)
 {
-    IrBlockId common = 0;
-    ARRAY_FOREACH (IrBlockId, pred, preds) {
-        IrBlockId at = *pred;
-        if (!parent[at] && at != IR_ENTRY_BLOCK)
-            continue;
-        if (!common)
-            common = at;
-        while (at != common && passed[at] != mark) {
-            if (rank[at] > rank[common]) {
-                passed[at] = mark;
-                at = parent[at];
-            } else {
-                common = parent[common];
-            }
+    uint32_t least = from;
+    for (uint32_t at = from; at > current; at = visits[at].ancestor) {
+        Visit *visit = &visits[at];
+        if (visit->ancestor > current) {
+            visit->least = MIN(visit->least, visits[visit->ancestor].least);
+            visit->ancestor = visits[visit->ancestor].ancestor;
         }
+        least = MIN(least, visit->least);
     }
-    return common;
+    return least;
+}
+
+static void find_dominators(const IrFunction *function, const Order *order, IrBlockId *parent)
+{
+    Visit *visits = order->visits;
+    for (uint32_t at = order->count; at > 1; at--) {
+        Visit *visit = &visits[at];
+        ARRAY_FOREACH (const IrBlockId, pred, &ir_block(function, visit->block)->preds) {
+            uint32_t least = least_on_path(visits, order->place[*pred], at);
+            if (least && least < visit->semidominator)
+                visit->semidominator = least;
+        }
+        visit->least = visit->semidominator;
+    }
+    for (Visit *visit = &visits[2]; visit <= &visits[order->count]; visit++) {
+        while (visit->dominator > visit->semidominator)
+            visit->dominator = visits[visit->dominator].dominator;
+        parent[visit->block] = visits[visit->dominator].block;
+    }
 }
 
 static void number_tree(IrDominance *dominance, const Order *order, uint32_t total)
@@ -90,22 +104,11 @@ static void number_tree(IrDominance *dominance, const Order *order, uint32_t tot
 
 static IrDominance dominance_in_order(const IrFunction *function, const Order *order, Arena *arena)
 {
-    uint32_t total = function->blocks.count, mark = 0;
+    uint32_t total = function->blocks.count;
     IrDominance dominance = {.parent = ARENA_ZEROED(arena, IrBlockId, total),
-                             .enter = ARENA_ZEROED(arena, uint32_t, total),
+                             .enter = ARENA_UNINIT(arena, uint32_t, total),
                              .leave = ARENA_UNINIT(arena, uint32_t, total)};
-    uint32_t *passed = dominance.enter;
-    bool changed;
-    do {
-        changed = false;
-        for (uint32_t i = 1; i < order->count; i++) {
-            IrBlockId block = order->blocks[i];
-            IrBlockId parent = common_dominator(&ir_block(function, block)->preds, order->rank,
-                                                dominance.parent, passed, ++mark);
-            changed |= parent != dominance.parent[block];
-            dominance.parent[block] = parent;
-        }
-    } while (changed && order->has_cycle);
+    find_dominators(function, order, dominance.parent);
     number_tree(&dominance, order, total);
     return dominance;
 }

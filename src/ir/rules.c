@@ -150,32 +150,56 @@ static bool has_product(const Match *match, IrValue a, IrValue b)
     return numbering_has(match->builder->numbering, match->function, &product);
 }
 
-static bool narrows_within(const IrFunction *function, IrValue value, unsigned depth)
+static bool is_index_within(const IrFunction *function, IrValue value, unsigned depth)
 {
     const IrInst *inst = ir_inst(function, value);
     switch (inst->op) {
-    case IR_CONST:
-    case IR_ZEXT:
-    case IR_SEXT:
-    case IR_PACK:
-    case IR_MUL:
-        return true;
     case IR_ADD:
     case IR_SUB:
-        return depth && (narrows_within(function, inst->args[1], depth - 1) ||
-                         narrows_within(function, inst->args[0], depth - 1));
     case IR_SHL:
-        return depth && narrows_within(function, inst->args[0], depth - 1);
+        return depth && is_index_within(function, inst->args[1], depth - 1) &&
+               is_index_within(function, inst->args[0], depth - 1);
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_MUL:
+    case IR_SYSTEM:
+    case IR_PHI:
+        return true;
     default:
-        return false;
+        return ir_op_is(inst->op, IR_FLOATING);
     }
 }
 
-/* Whether a b64 looks like an index made from b32 values, rather than a word that is wanted whole.
- */
-static bool narrows(const Match *match, IrValue value)
+/* Whether a b64 is a short sum of simple terms. Any other is likely to be wanted whole as well. */
+static bool is_index(const Match *match, IrValue value)
 {
-    return narrows_within(match->function, value, 3);
+    return is_index_within(match->function, value, 3);
+}
+
+/* A bit for each number below 64 that makes an `or` of equality tests on `subject` true. */
+static uint64_t accepted(const IrFunction *function, IrValue test, IrValue subject, unsigned depth)
+{
+    const IrInst *inst = ir_inst(function, test);
+    if (inst->op == IR_OR && depth)
+        return accepted(function, inst->args[0], subject, depth - 1) |
+               accepted(function, inst->args[1], subject, depth - 1);
+    if (inst->op != IR_EQ || inst->args[0] != subject)
+        return 0;
+    const IrInst *number = ir_inst(function, inst->args[1]);
+    return number->op == IR_CONST && number->bits < 64 ? bit(number->bits) : 0;
+}
+
+/* Whether two conditions between them test for every value that some small number can have. */
+static bool one_always_holds(Match *match, IrValue first, IrValue second)
+{
+    const IrInst *test = ir_inst(match->function, first);
+    if (test->op != IR_EQ)
+        return false;
+    IrValue subject = test->args[0];
+    uint64_t numbers = accepted(match->function, first, subject, 0) |
+                       accepted(match->function, second, subject, 4);
+    return numbers & 1 && most(match, subject) < 64 &&
+           !(low_mask(most(match, subject) + 1) & ~numbers);
 }
 
 static bool has_normal_reciprocal(const Match *match, IrValue sibling, uint64_t constant)

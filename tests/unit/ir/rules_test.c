@@ -77,12 +77,28 @@ static IrType random_type(Instance *instance)
     return IR_B1 + random_below(instance->seed, IR_B64);
 }
 
+/* Compares one small number, the same throughout the instance, with some values. */
+static IrValue random_test(Instance *instance)
+{
+    IrBuilder *builder = &instance->builder;
+    if (!instance->letters['#'])
+        instance->letters['#'] =
+            ir_binary_const(builder, IR_AND, ir_add_param(instance->function, IR_B8),
+                            1 + random_below(instance->seed, 3));
+    IrValue test =
+        ir_binary_const(builder, IR_EQ, instance->letters['#'], random_below(instance->seed, 4));
+    return random_below(instance->seed, 3) ? test
+                                           : ir_binary(builder, IR_OR, test, random_test(instance));
+}
+
 /* A parameter, often dressed so that some of its bits are known. */
 static IrValue random_leaf(Instance *instance, IrType type)
 {
     static const IrOp dresses[] = {IR_AND, IR_AND, IR_AND, IR_OR, IR_ASHR, IR_SEXT, IR_ZEXT};
     IrBuilder *builder = &instance->builder;
     unsigned choice = random_below(instance->seed, 2 * COUNT_OF(dresses));
+    if (type == IR_B1 && choice < 3)
+        return random_test(instance);
     if (type == IR_B1 || instance->is_float || choice >= COUNT_OF(dresses))
         return ir_add_param(instance->function, type);
     if (ir_op_is(dresses[choice], IR_CONVERSION)) {
