@@ -51,7 +51,8 @@ add_executable(embed_builtins src/builtins/embed/main.c src/builtins/embed/write
 target_link_libraries(embed_builtins cruller_core)
 file(GLOB builtin_sources CONFIGURE_DEPENDS src/builtins/*.cl)
 add_custom_command(OUTPUT builtin_image.c DEPENDS embed_builtins ${builtin_sources}
-                   COMMAND embed_builtins ${PROJECT_SOURCE_DIR}/src/builtins/library.cl builtin_image.c)
+                   COMMAND embed_builtins ${PROJECT_SOURCE_DIR}/src/builtins/library.cl
+                           builtin_image.c)
 
 cruller_library(cruller_compiler builtins machine amd amd/isa amd/codegen amd/object compiler)
 target_sources(cruller_compiler PRIVATE ${PROJECT_BINARY_DIR}/builtin_image.c)

@@ -15,7 +15,7 @@ LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all demo test fuzz bench lint clean with-tests
+.PHONY: all demo test fuzz bench accuracy coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -45,6 +45,15 @@ fuzz: all
 bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)
 	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
+
+SAMPLES ?= 200000
+accuracy: with-tests
+	@ninja -C $(BUILD) -j $(JOBS) builtins_accuracy_test
+	@$(BUILD)/tests/builtins_accuracy_test $(SAMPLES)
+
+coefficients:
+	@scripts/install-packages sollya
+	scripts/sollya/generate.sh
 
 lint: with-tests
 	@scripts/install-packages $(LINT_PACKAGES)

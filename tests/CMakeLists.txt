@@ -21,6 +21,9 @@ foreach(source ${unit_tests})
   target_link_libraries(${part}_${stem} ${part}_test_support)
   add_test(NAME ${part}_${stem} COMMAND ${part}_${stem} WORKING_DIRECTORY ${folder})
 endforeach()
+
+find_library(MPFR mpfr REQUIRED)
+target_link_libraries(builtins_test_support INTERFACE ${MPFR})
 target_link_libraries(opt_test_support INTERFACE ir_test_support)
 
 # Each file of cli/ is one test. They use NumPy, so the system's Python comes before any other.

@@ -78,7 +78,7 @@ real TYPED(rsqrt)(real x)
 
 #else
 
-/* One step of third order from the hardware's estimate, which is itself right for 0 and infinity. */
+/* One step of third order from the hardware's estimate, which is right for 0 and infinity. */
 real TYPED(rsqrt)(real x)
 {
     int halved = exponent_of(x) >> 1;
