@@ -15,7 +15,9 @@ foreach(source ${unit_tests})
     else()
       add_library(${part}_test_support INTERFACE)
     endif()
-    target_link_libraries(${part}_test_support INTERFACE cruller_tools ${CMOCKA})
+    # The API's tests link as a host program does, which shows that the library needs no more.
+    target_link_libraries(${part}_test_support INTERFACE ${CMOCKA}
+                          $<IF:$<STREQUAL:${part},compiler>,cruller_compiler,cruller_tools>)
   endif()
   add_executable(${part}_${stem} ${source})
   target_link_libraries(${part}_${stem} ${part}_test_support)

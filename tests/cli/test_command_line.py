@@ -108,6 +108,12 @@ class Files(WithSources):
         self.assertIn("cannot write 'out'", result.stderr)
         self.assertEqual((output.read_text(), self.files()), ("precious", {"out"}))
 
+    def test_running_out_of_memory_is_an_error(self):
+        self.write("big.cl", "#define A(x) x x x x x x x x\n" + "A(" * 8 + "1" + ")" * 8)
+        script = 'ulimit -v 50000; exec "$0" -E big.cl -o out'
+        result = execute(["sh", "-c", script, CRULLER], 1, cwd=self.folder)
+        self.assertEqual((result.stderr, self.files()), ("error: out of memory\n", {"big.cl"}))
+
     def test_replacement_keeps_links_and_permissions(self):
         output = self.write("real", "old")
         output.chmod(0o640)
