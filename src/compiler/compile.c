@@ -1,17 +1,12 @@
 #include "compiler/compile.h"
 
+#include "base/text.h"
 #include "builtins/builtins.h"
 #include "compiler/kernels.h"
 #include "compiler/views.h"
 #include "front/clc/clc.h"
 #include "ir/text.h"
 #include "ir/validate.h"
-
-static bool starts_with(const Compilation *compilation, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return compilation->size >= length && !memcmp(compilation->text, prefix, length);
-}
 
 static void refuse_other_languages(Job *job, const Compilation *compilation)
 {
@@ -24,7 +19,7 @@ static void refuse_other_languages(Job *job, const Compilation *compilation)
         {"source_filename = \"", "LLVM IR"}, {"target datalayout", "LLVM IR"},
     };
     for (size_t index = 0; index < COUNT_OF(signatures); index++)
-        if (starts_with(compilation, signatures[index].start))
+        if (text_starts_with(compilation->text, compilation->size, signatures[index].start))
             job_fail(job, NO_LOC, "%s is %s; only OpenCL C and Cruller IR can be compiled",
                      compilation->name, signatures[index].what);
 }

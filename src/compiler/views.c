@@ -1,16 +1,8 @@
 #include "compiler/views.h"
 
+#include "base/text.h"
 #include "ir/text.h"
 #include "opt/divergence.h"
-
-static void put_escaped(Buffer *out, const char *text)
-{
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
-            buffer_putc(out, '\\');
-        buffer_putc(out, *text);
-    }
-}
 
 static void print_node(Buffer *out, const IrFunction *function, uint32_t cluster, IrBlockId block,
                        Buffer *line)
@@ -20,7 +12,7 @@ static void print_node(Buffer *out, const IrFunction *function, uint32_t cluster
         line->size = 0;
         ir_print_inst(line, function, value);
         buffer_puts(out, "  ");
-        put_escaped(out, buffer_string(line));
+        append_escaped(out, line->bytes, line->size);
         buffer_puts(out, "\\l");
     }
     buffer_puts(out, "\"];\n");
@@ -40,7 +32,7 @@ void view_cfg(Buffer *out, const IrModule *module)
     for (uint32_t index = 0; index < module->functions.count; index++) {
         const IrFunction *function = module->functions.items[index];
         buffer_printf(out, "  subgraph cluster_%u {\n    label=\"", index);
-        put_escaped(out, function->name);
+        append_escaped(out, function->name, strlen(function->name));
         buffer_puts(out, "\";\n");
         IR_FOREACH_BLOCK (block, function)
             print_node(out, function, index, block, &line);

@@ -1,7 +1,7 @@
 /* The values and types of numbers, characters and strings. */
 #include "front/clc/parse/parser.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 #include <locale.h>
 #include <math.h>
@@ -16,14 +16,6 @@ static _Noreturn void fail_number(Parser *parser, const char *problem)
 static char lower_case(char character)
 {
     return (char)(character | 0x20);
-}
-
-static unsigned digit_value(char character)
-{
-    if (character >= '0' && character <= '9')
-        return (unsigned)(character - '0');
-    character = lower_case(character);
-    return character >= 'a' && character <= 'f' ? (unsigned)(character - 'a' + 10) : UINT8_MAX;
 }
 
 static ScalarKind float_kind(const Parser *parser, char suffix)

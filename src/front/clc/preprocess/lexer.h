@@ -4,7 +4,7 @@
  * lexer never moves past that one, so only newlines are checked against the end of the text. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "front/clc/preprocess/identifiers.h"
 
 /* Kinds of token that never leave the preprocessor. */
@@ -72,9 +72,3 @@ typedef struct Spelling {
 } Spelling;
 
 Spelling token_spelling(Token token);
-
-/* Appends `chars` with a backslash before each quote and backslash. */
-void append_escaped(Buffer *out, const char *chars, size_t length);
-
-/* Of a hexadecimal digit; 16 for any other character. */
-unsigned digit_value(char character);

@@ -23,27 +23,6 @@ Spelling token_spelling(Token token)
     return (Spelling){token.chars, token.length};
 }
 
-void append_escaped(Buffer *out, const char *chars, size_t length)
-{
-    for (size_t at = 0; at < length; at++) {
-        if (chars[at] == '\n') {
-            buffer_puts(out, "\\n");
-            continue;
-        }
-        if (chars[at] == '"' || chars[at] == '\\')
-            buffer_putc(out, '\\');
-        buffer_putc(out, chars[at]);
-    }
-}
-
-unsigned digit_value(char character)
-{
-    if (character >= '0' && character <= '9')
-        return (unsigned)(character - '0');
-    unsigned letter = (unsigned)((character | 0x20) - 'a');
-    return letter < 6 ? letter + 10 : 16;
-}
-
 static uint32_t read_escape_digits(Job *job, SourceLoc loc, const char **at, unsigned base,
                                    unsigned fewest, unsigned most)
 {

@@ -1,16 +1,12 @@
 /* The first phase of translation: encodings, line ends and trigraphs. */
 #include "front/clc/preprocess/state.h"
 
-static bool starts_with(const SourceFile *file, const char *prefix)
-{
-    return file->size >= strlen(prefix) && !memcmp(file->text, prefix, strlen(prefix));
-}
-
 /* Without a byte order mark, ASCII in UTF-16 shows as a zero in every other byte. */
 static bool is_utf16(const SourceFile *file)
 {
     const char *text = file->text;
-    return starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff") ||
+    return text_starts_with(file->text, file->size, "\xff\xfe") ||
+           text_starts_with(file->text, file->size, "\xfe\xff") ||
            (file->size >= 4 && !text[0] == !text[2] && !text[1] == !text[3] &&
             !text[0] != !text[1]);
 }
@@ -68,7 +64,7 @@ void pp_prepare_text(Preprocessor *pp, SourceFile *file)
     if (is_utf16(file))
         job_fail(pp->job, source_map_add(pp->input.sources, file->path, "", 0),
                  "the file is in UTF-16; save it as UTF-8");
-    if (starts_with(file, "\xef\xbb\xbf")) {
+    if (text_starts_with(file->text, file->size, "\xef\xbb\xbf")) {
         file->text += 3;
         file->size -= 3;
     }

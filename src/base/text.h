@@ -1,0 +1,21 @@
+/* Characters and strings, the same in every locale. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Of a hexadecimal digit; 16 for any other character. */
+static inline unsigned digit_value(char character)
+{
+    if (character >= '0' && character <= '9')
+        return (unsigned)(character - '0');
+    unsigned letter = (unsigned)((character | 0x20) - 'a');
+    return letter < 6 ? letter + 10 : 16;
+}
+
+static inline bool text_starts_with(const char *text, size_t size, const char *prefix)
+{
+    return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
+}
+
+/* Appends `chars` as the inside of a quoted string. */
+void append_escaped(Buffer *out, const char *chars, size_t length);
