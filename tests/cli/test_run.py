@@ -57,7 +57,8 @@ class RunTest(CliTest):
 class Values(RunTest):
     def test_source_binary_and_interpreter_agree(self):
         binary = self.clang("k.cl", "-cl-kernel-arg-info")
-        for program in [["k.cl"], ["k.cl", "--interpret"], ["k.cl", "--interpret", "-O0"], [binary]]:
+        interpreted = ["k.cl", "--interpret"]
+        for program in [["k.cl"], interpreted, [*interpreted, "-O0"], [binary]]:
             with self.subTest(program):
                 self.program = program
                 scaled = self.run_kernel("scale", 4, {"data": "range:4", 1: "0.5"}, "--print=0")
@@ -76,7 +77,8 @@ class Values(RunTest):
         self.assertEqual(self.echo("u", "18446744073709551615"), "18446744073709551615")
 
     def test_floats_read_back_exactly(self):
-        self.assertEqual(self.echo("f", "0.1,-0,inf,nan,1e-45,2.5f"), "0.1 -0 inf nan 1.4013e-45 2.5")
+        self.assertEqual(self.echo("f", "0.1,-0,inf,nan,1e-45,2.5f"),
+                         "0.1 -0 inf nan 1.4013e-45 2.5")
         for name, kind in [("h", "f2"), ("f", "f4"), ("d", "f8")]:
             values = np.frombuffer(np.random.default_rng(1).bytes(8000), kind)
             values = values[np.isfinite(values)]
@@ -106,14 +108,16 @@ class Files(RunTest):
     def test_npy_keeps_its_shape_and_takes_the_kernels_type(self):
         for kind in ["<f4", ">f4", "<f8", "<i8", "u1"]:
             np.save(self.folder / "in.npy", np.arange(6, dtype=kind).reshape(2, 3))
-            self.run_kernel("scale", 6, {0: "@in.npy", 1: 2}, "--save=0=out.npy", "--save=0=out.bin")
+            self.run_kernel("scale", 6, {0: "@in.npy", 1: 2}, "--save=0=out.npy",
+                            "--save=0=out.bin")
             saved = np.load(self.folder / "out.npy")
             self.assertEqual((saved.dtype, saved.tolist()), (np.float32, [[0, 2, 4], [6, 8, 10]]))
             self.assertEqual((self.folder / "out.bin").read_bytes(), saved.tobytes())
 
     def test_bad_npy(self):
         for array, cause in [(np.array([1.5]), "element 0"), (np.array([1, 300]), "element 1"),
-                             (np.ones((2, 3), order="F"), "Fortran"), (np.array([1j]), "raw bytes")]:
+                             (np.ones((2, 3), order="F"), "Fortran"),
+                             (np.array([1j]), "raw bytes")]:
             np.save(self.folder / "in.npy", array)
             self.assertIn(cause, self.echo("c", "@in.npy", status=1))
         np.save(self.folder / "in.npy", np.arange(4))
