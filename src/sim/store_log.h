@@ -44,9 +44,12 @@ static inline unsigned sim_byte_mask(uint64_t word, uint64_t address, unsigned s
 static inline void sim_log_store(SimStoreLog *log, uint64_t address, unsigned size, unsigned wave,
                                  uint32_t number, bool is_atomic)
 {
-    for (uint64_t word = address / 4; word * 4 < address + size; word++)
-        log->stores[sim_log_index(word)] = (SimStore){
-            word, log->phase, number, wave, sim_byte_mask(word, address, size), is_atomic};
+    bool whole_words = (address | size) % 4 == 0;
+    for (uint64_t word = address / 4; word * 4 < address + size; word++) {
+        unsigned bytes = LIKELY(whole_words) ? 15 : sim_byte_mask(word, address, size);
+        log->stores[sim_log_index(word)] =
+            (SimStore){word, log->phase, number, wave, bytes, is_atomic};
+    }
 }
 
 /* Null if the group is not known to have stored to the word. */

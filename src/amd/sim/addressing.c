@@ -1,5 +1,7 @@
 #include "amd/sim/addressing.h"
 
+#include "sim/vectorise.h"
+
 #include <inttypes.h>
 
 static const Lanes *address_word(Wave *wave, AmdOperand operand)
@@ -58,12 +60,44 @@ static inline void place_in_global(Wave *wave, Places *places, unsigned lane, ui
                                        writes));
 }
 
+/* The memory that all lanes of an instruction usually go to. */
+typedef struct Window {
+    uint64_t address;
+    uint64_t starts; /* how many offsets an access of the instruction's size may have */
+    uint8_t *bytes;
+} Window;
+
+static Window window_of(uint64_t address, uint8_t *bytes, uint64_t size, unsigned access_size)
+{
+    return (Window){address, size < access_size ? 0 : size - access_size + 1, bytes};
+}
+
+/* Turns every lane's address into a pointer at once, and finds the lanes for which it can't. */
+SIM_VECTORISED(place_in_window, (Window window, Places *restrict places, LaneMask *outside),
+               (window, places, outside))
+{
+    uint64_t missed = 0;
+    for (uint64_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint64_t offset = places->address[lane] - window.address;
+        uint64_t misses = offset >= window.starts;
+        places->host[lane] = window.bytes + (offset & (misses - 1));
+        missed |= misses << lane;
+    }
+    *outside = (LaneMask)missed;
+}
+
 static void find_lds_places(Wave *wave, int32_t offset, unsigned size, Places *places)
 {
+    const uint64_t aperture = (uint64_t)SHARED_APERTURE << 32;
     const Lanes *low = address_word(wave, wave->step->inst.src[0]);
+    LaneMask outside;
     places->lds = wave_exec(wave);
-    FOREACH_LANE (lane, places->lds)
-        place_in_lds(wave, places, lane, (uint32_t)(low->lane[lane] + offset), size);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        places->address[lane] = aperture | (uint32_t)(low->lane[lane] + offset);
+    place_in_window(window_of(aperture, wave->group->lds, wave->group->machine->lds_bytes, size),
+                    places, &outside);
+    FOREACH_LANE (lane, places->lds & outside)
+        place_in_lds(wave, places, lane, (uint32_t)places->address[lane], size);
 }
 
 static void find_scratch_places(Wave *wave, int32_t offset, unsigned size, Places *places)
@@ -94,9 +128,20 @@ static void find_global_places(Wave *wave, int32_t offset, const MemoryDetails *
     uint64_t base =
         (uint64_t)offset + (has_base ? wave_defined_pair(wave, inst->src[2], "the address") : 0);
     places->global = wave_exec(wave);
-    FOREACH_LANE (lane, places->global)
-        place_in_global(wave, places, lane,
-                        base + (low->lane[lane] | (uint64_t)high->lane[lane] << 32), access);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        places->address[lane] = base + (low->lane[lane] | (uint64_t)high->lane[lane] << 32);
+
+    const SimRegion *region = sim_region_at(&wave->group->machine->memory,
+                                            places->address[trailing_zeros(places->global)]);
+    uint64_t usable = access->kind == ACCESS_LOAD ? region->size
+                      : region->writable_begin    ? 0
+                                                  : region->writable_end;
+    LaneMask outside = ALL_LANES;
+    if (usable)
+        place_in_window(window_of(region->address, region->bytes, usable, access->bytes), places,
+                        &outside);
+    FOREACH_LANE (lane, places->global & outside)
+        place_in_global(wave, places, lane, places->address[lane], access);
 }
 
 /* The aperture is chosen before the offset is added. */

@@ -4,6 +4,12 @@
  * more transcendentals (LLVM's fixVALUTransUseHazard). */
 #define TRANSCENDENTAL_SAFE_DISTANCE 6
 
+/* The bits of `watched`, after one for each counter. */
+enum {
+    WATCH_TRANSCENDENTAL = COUNTER_COUNT,
+    WATCH_LAUNCH_VALUE
+};
+
 void scoreboard_reset(Scoreboard *board)
 {
     memset(board->watched, 0, sizeof board->watched);
@@ -13,42 +19,29 @@ void scoreboard_reset(Scoreboard *board)
     scoreboard_drain_valu(board);
     board->valu_count = 0;
     board->valu_count_after_cmpx = UINT64_MAX;
-    board->last_scratch_store = board->unreliable_sgprs = 0;
+    board->last_scratch_store = 0;
     board->cache_invalidated_in_phase = 0;
 }
 
-static void watch(Scoreboard *board, AmdOperand operand)
+/* Says whether the register still awaits a load on this counter. */
+static bool check_load(Wave *wave, RegisterUse use, Counter counter)
 {
-    if (!board->watched[operand])
-        memset(board->awaited[operand], 0, sizeof board->awaited[operand]);
-    board->watched[operand] = true;
-}
-
-/* Says whether any load of the register is still in flight. */
-static bool check_loads(Wave *wave, RegisterUse use)
-{
-    const Scoreboard *board = &wave->scoreboard;
-    bool in_flight = false;
-    for (unsigned half = 0; half < 2; half++) {
-        for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
-            uint32_t awaited = board->awaited[use.operand][half][counter];
-            if (awaited <= board->counters[counter].done)
-                continue;
-            in_flight = true;
-            bool in_order = (use.kind == USE_VM_RESULT && counter == COUNTER_VM) ||
-                            (use.kind == USE_LDS_RESULT && counter == COUNTER_LGKM);
-            if (in_order || !(use.halves & 1 << half))
-                continue;
-            wave_fault(
-                wave, ANY_LANE,
-                "missing wait: %s is %s while a load of it is in flight; it needs "
-                "s_waitcnt %s(%u)",
-                wave_register_name(wave, use.operand), use.kind == USE_READ ? "read" : "written",
-                counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
-                counter == COUNTER_SCALAR_LOADS ? 0 : board->counters[counter].issued - awaited);
-        }
-    }
-    return in_flight;
+    const CounterState *state = &wave->scoreboard.counters[counter];
+    const uint32_t *awaited = wave->scoreboard.awaited[use.operand][counter];
+    if (LIKELY(MAX(awaited[0], awaited[1]) <= state->done))
+        return false;
+    uint32_t needed =
+        MAX(use.halves & LOW_HALF ? awaited[0] : 0, use.halves & HIGH_HALF ? awaited[1] : 0);
+    bool in_order = (use.kind == USE_VM_RESULT && counter == COUNTER_VM) ||
+                    (use.kind == USE_LDS_RESULT && counter == COUNTER_LGKM);
+    if (needed > state->done && !in_order)
+        wave_fault(wave, ANY_LANE,
+                   "missing wait: %s is %s while a load of it is in flight; it needs "
+                   "s_waitcnt %s(%u)",
+                   wave_register_name(wave, use.operand), use.kind == USE_READ ? "read" : "written",
+                   counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
+                   counter == COUNTER_SCALAR_LOADS ? 0 : state->issued - needed);
+    return true;
 }
 
 /* Says whether the register is a transcendental's result that is still unsafe. */
@@ -74,23 +67,28 @@ static bool check_transcendentals(Wave *wave, RegisterUse use, bool by_valu)
 
 static void check_launch_value(Wave *wave, RegisterUse use)
 {
-    Scoreboard *board = &wave->scoreboard;
-    if (use.operand >= 32 || !(board->unreliable_sgprs >> use.operand & 1))
-        return;
     if (use.kind == USE_READ)
         wave_fault(wave, ANY_LANE,
                    "hazard: s%u is not reliably initialised, because the descriptor's user and "
                    "system SGPRs come to fewer than 16",
                    use.operand);
-    board->unreliable_sgprs &= ~(UINT32_C(1) << use.operand);
 }
 
 void scoreboard_check_use(Wave *wave, RegisterUse use, bool by_valu)
 {
-    check_launch_value(wave, use);
-    bool in_flight = check_loads(wave, use);
-    bool unsafe = check_transcendentals(wave, use, by_valu);
-    wave->scoreboard.watched[use.operand] = in_flight || unsafe;
+    uint8_t *watched = &wave->scoreboard.watched[use.operand];
+    for (unsigned reasons = *watched; reasons; reasons &= reasons - 1) {
+        unsigned reason = trailing_zeros(reasons);
+        bool remains = false;
+        if (reason < COUNTER_COUNT)
+            remains = check_load(wave, use, reason);
+        else if (reason == WATCH_TRANSCENDENTAL)
+            remains = check_transcendentals(wave, use, by_valu);
+        else
+            check_launch_value(wave, use);
+        if (!remains)
+            *watched &= ~(1u << reason);
+    }
 }
 
 uint32_t scoreboard_issue(Wave *wave, const Step *step, Counter counter, unsigned latency)
@@ -102,10 +100,11 @@ uint32_t scoreboard_issue(Wave *wave, const Step *step, Counter counter, unsigne
     for (const RegisterUse *use = step->uses; use < step->uses + step->use_count; use++) {
         if (use->kind == USE_READ)
             continue;
-        watch(board, use->operand);
+        uint32_t *awaited = board->awaited[use->operand][counter];
+        bool was_watched = board->watched[use->operand] & 1u << counter;
         for (unsigned half = 0; half < 2; half++)
-            if (use->halves & 1 << half)
-                board->awaited[use->operand][half][counter] = number;
+            awaited[half] = use->halves & 1 << half ? number : was_watched ? awaited[half] : 0;
+        board->watched[use->operand] |= 1u << counter;
     }
     return number;
 }
@@ -131,11 +130,10 @@ void scoreboard_note_transcendental(Wave *wave, AmdOperand first, unsigned count
     board->transcendentals[1] = board->transcendentals[0];
     board->transcendentals[0] = (RecentTranscendental){board->valu_count, first, count, halves};
     for (unsigned i = 0; i < count; i++)
-        watch(board, first + i);
+        board->watched[first + i] |= 1u << WATCH_TRANSCENDENTAL;
 }
 
 void scoreboard_distrust_sgpr(Scoreboard *board, AmdOperand operand)
 {
-    watch(board, operand);
-    board->unreliable_sgprs |= UINT32_C(1) << operand;
+    board->watched[operand] |= 1u << WATCH_LAUNCH_VALUE;
 }

@@ -184,8 +184,7 @@ SIM_INLINE void write_row(Vector *vector, const VectorOperation *operation, cons
     unsigned shift = operation->result_shift;
     uint32_t bits = operation->is_narrow ? UINT32_C(0xffff) << shift : UINT32_MAX;
     if (outcome->written == ALL_LANES && !operation->is_narrow)
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-            vector->value.lane[lane] = outcome->value[row].lane[lane];
+        vector->value = outcome->value[row];
     else
         blend(&vector->value, &outcome->value[row], outcome->written, shift, bits);
     if (outcome->has_poison || (operation->is_narrow && (vector->poisoned & outcome->written))) {

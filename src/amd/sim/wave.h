@@ -91,15 +91,14 @@ typedef struct RecentTranscendental {
 } RecentTranscendental;
 
 typedef struct Scoreboard {
-    /* Not zero where the rest may have something to say about a register. */
+    /* For each register, a bit for each reason why it may not be safe to touch. */
     uint8_t watched[AMD_NO_OPERAND];
-    /* The operation that will write each half of a watched register. */
-    uint32_t awaited[AMD_NO_OPERAND][2][COUNTER_COUNT];
+    /* The operation that will write each half of a register, where its counter is watched. */
+    uint32_t awaited[AMD_NO_OPERAND][COUNTER_COUNT][2];
     CounterState counters[COUNTER_COUNT];
     RecentTranscendental transcendentals[2];
     uint64_t valu_count, valu_count_after_cmpx;
     uint32_t last_scratch_store;
-    uint32_t unreliable_sgprs; /* a bit for each of the first 32 */
     uint64_t cache_invalidated_in_phase;
 } Scoreboard;
 
