@@ -148,6 +148,7 @@ ERRORS = [
 
 # What clang lets through, or compiles and we don't.
 REFUSALS = [
+    (body("int a[4] = {[0 @... 3] = 1};"), "ranges in designators are not supported"),
     ("int f(int n) { return n ? @f(n - 1) : 0; }",
      "recursive call to 'f': OpenCL C has no recursion"),
     ("void g(void); void f(void) { g(); } void g(void) { @f(); }",

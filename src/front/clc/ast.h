@@ -43,11 +43,12 @@ typedef enum ExprKind {
 
 typedef enum ExprFlag {
     EXPR_IS_LVALUE = 1,
-    EXPR_REPEATS_LANES = 2,  /* a swizzle that can't be assigned to */
-    EXPR_SWAPPED = 4,        /* a binary operation that takes right as its first argument */
-    EXPR_MAY_FUSE = 8,       /* a float sum or difference where contraction is on */
-    EXPR_POSTFIX = 16,       /* an update that yields the old value */
-    EXPR_NEVER_RETURNS = 32, /* __builtin_unreachable() */
+    EXPR_REPEATS_LANES = 2,    /* a swizzle that can't be assigned to */
+    EXPR_SWAPPED = 4,          /* a binary operation that takes right as its first argument */
+    EXPR_MAY_FUSE = 8,         /* a float sum or difference where contraction is on */
+    EXPR_POSTFIX = 16,         /* an update that yields the old value */
+    EXPR_NEVER_RETURNS = 32,   /* __builtin_unreachable() */
+    EXPR_HAS_DESIGNATORS = 64, /* a list whose items may be out of order */
 } ExprFlag;
 
 /* The cost of what has an effect or may fault, and so is evaluated only where the source says. */
@@ -75,7 +76,7 @@ struct Expr {
         const StdOverload *builtin;
         const IrPrintfFormat *format;
         Stmt *body;
-        const ListItem *items;
+        ListItem *items;
     };
     union {
         Expr *right;

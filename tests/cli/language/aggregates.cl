@@ -47,6 +47,10 @@ extern constant struct node ring[2];
 constant struct node ring[] = {{ring + 1, "one"}, {&ring[0], &greeting[1]}};
 constant int count = sizeof sparse / sizeof *sparse;
 
+constant point origins[] = {{7, 8}, 9, 10};
+constant point copies[] = {(point){3, 4}, origins[0]};
+constant int picked = origins[1].y + 1;
+
 point flipped(point p)
 {
     int x = p.x;
@@ -82,6 +86,8 @@ TEST
     CHECK(grid[zero][0] == 7 && grid[zero][1] == 0 && grid[1][zero + 1] == 5);
     CHECK(greeting[zero + 3] == '!' && greeting[zero + 7] == 0);
     CHECK(ring[zero].next->next->name[2] == 'e' && *ring[zero].next->name == 'i');
+    CHECK(copies[zero].y == 4 && copies[zero + 1].x == 7 && picked == 11 && copies[1].y == 8);
+    CHECK(grid[0][1] == 0 && grid[1][0] == 4 && sparse[1] == 2 && square.low == 0);
     CHECK(__func__[zero + 1] == 'e');
 
     shape s = {.corners[1].y = 4 + zero, 0x10002, true, .tag = 1};

@@ -4,15 +4,15 @@
 #define TEST kernel void test(global int *result, int zero)
 #define CHECK(...) ((__VA_ARGS__) || result[0] ? (void)0 : (void)(result[0] = __LINE__))
 #define SAME(a, ...) CHECK(all((a) == (__VA_ARGS__)))
-#define HAS_TYPE(value, type) CHECK(_Generic((value), type: 1, default: 0))
+#define HAS_TYPE(value, type) CHECK(_Generic((value), type : 1, default : 0))
 #define DONE (result[1] = 1)
 
 /* The value, hidden from constant folding. */
 #define OPAQUE(type, value) ((type)((type)(value) + (type)zero))
 
 /* Both as the checker folds it and as it runs. */
-#define BOTH(type, a, op, b, expected)       \
-    CHECK(((type)(a) op (type)(b)) == (expected)); \
+#define BOTH(type, a, op, b, expected)           \
+    CHECK(((type)(a)op(type)(b)) == (expected)); \
     CHECK((OPAQUE(type, a) op OPAQUE(type, b)) == (expected))
 #define CONVERTS(from, value, to, expected) \
     CHECK((to)(from)(value) == (expected)); \

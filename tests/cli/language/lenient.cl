@@ -1,4 +1,4 @@
-/* What clang refuses, though its meaning is plain. */
+/* What clang refuses or C leaves undefined, though its meaning is plain. */
 #include "check.h"
 
 typedef struct {
@@ -23,5 +23,12 @@ TEST
     SAME(derived, (int4)(17, 15, 13, 11));
     CHECK(max((box){1}, (box){2}) == 102 && max(zero, 3) == 3 && (max)(1, 2) == 2);
     CHECK(weigh((int[]){1, zero + 2}) == 21);
+
+    /* The array is part of a copy, so the write is lost. */
+    struct {
+        int items[2];
+    } fixed = {{1, 2}};
+    (zero, fixed).items[zero] = 3;
+    CHECK(fixed.items[zero] == 1);
     DONE;
 }

@@ -58,6 +58,9 @@ Expr *check_address(Checker *checker, Expr *object, SourceLoc loc)
 
 static inline Expr *element(Checker *checker, Expr *base, Expr *index, SourceLoc loc)
 {
+    /* An array in a struct that is no object may have to be copied before it is written. */
+    if (base->type->kind == TYPE_ARRAY && !(base->flags & EXPR_IS_LVALUE))
+        base = check_decay(checker, base, loc);
     Expr *expr = expr_create(checker, EXPR_INDEX, base->type->base, loc);
     expr->flags = EXPR_IS_LVALUE;
     expr->left = base;
@@ -96,7 +99,7 @@ static NOINLINE Expr *any_subscript(Checker *checker, Expr *base, Expr *index, S
     check_steppable(checker, type, loc);
 
     Expr *expr = element(checker, base, index, loc);
-    if (type->kind == TYPE_ARRAY && index->kind == EXPR_CONST && index->bits < type->length)
+    if (expr_is_fixed_element(expr))
         expr->cost = cost_sum(base->cost, cost_of_reading(expr->type));
     return expr;
 }

@@ -62,6 +62,13 @@ static inline Expr *expr_create(Checker *checker, ExprKind kind, Type *type, Sou
     return expr_with_operands(checker, kind, type, loc, 0);
 }
 
+/* A constant subscript within an array's bounds. */
+static inline bool expr_is_fixed_element(const Expr *expr)
+{
+    return expr->kind == EXPR_INDEX && expr->left->type->kind == TYPE_ARRAY && expr->right &&
+           expr->right->kind == EXPR_CONST && expr->right->bits < expr->left->type->length;
+}
+
 /* An expression and where it starts. */
 typedef struct Argument {
     Expr *value;
@@ -81,6 +88,10 @@ int64_t expr_integer(const Expr *constant);
 /* The constant that the expression must be. `what` names it for the error. */
 Expr *check_integer_constant(Checker *checker, Expr *expr, SourceLoc loc, const char *what);
 
+/* The initial value of a constant variable or of a part of one, if that is plain to see; else the
+ * expression itself. */
+Expr *check_known_value(Expr *expr);
+
 /* Whether the value is known before the program runs. */
 bool check_is_static(Checker *checker, const Expr *expr);
 
@@ -91,6 +102,7 @@ Expr *check_value_slow(Checker *checker, Expr *expr, SourceLoc loc);
 static inline bool expr_is_ready(const Expr *expr)
 {
     return expr->type->components && expr->type->scalar != SCALAR_F16 &&
+           expr->type->space != IR_SPACE_CONSTANT &&
            !(expr->kind == EXPR_VARIABLE && expr->symbol->is_foldable);
 }
 

@@ -94,6 +94,46 @@ Expr *check_integer_constant(Checker *checker, Expr *expr, SourceLoc loc, const 
     return expr;
 }
 
+/* The last item that starts at or before the offset, in a list that is in order; else null. */
+static const ListItem *item_at(const Expr *list, uint32_t offset)
+{
+    if (list->kind != EXPR_LIST || (list->flags & EXPR_HAS_DESIGNATORS))
+        return NULL;
+    uint32_t low = 0, high = list->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (list->items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &list->items[low - 1] : NULL;
+}
+
+Expr *check_known_value(Expr *expr)
+{
+    const Type *type = expr->type;
+    if (type->space != IR_SPACE_CONSTANT || (type->qualifiers & QUALIFIER_VOLATILE) || !type->size)
+        return expr;
+    uint32_t offset = 0;
+    const Expr *object = expr;
+    for (; object->kind != EXPR_VARIABLE; object = object->left) {
+        if (expr_is_fixed_element(object))
+            offset += (uint32_t)object->right->bits * object->type->size;
+        else if (object->kind == EXPR_FIELD && object->left->type->kind == TYPE_RECORD)
+            offset += object->offset;
+        else
+            return expr;
+    }
+    Expr *value = object->symbol->initializer;
+    while (value && (offset || value->type->plain != type->plain)) {
+        const ListItem *item = item_at(value, offset);
+        value = item ? item->value : NULL;
+        offset -= item ? item->offset : 0;
+    }
+    return value ? value : expr;
+}
+
 static bool has_static_address(Checker *checker, const Expr *object)
 {
     for (;; object = object->left) {

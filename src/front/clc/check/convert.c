@@ -8,6 +8,8 @@ Expr *check_value_slow(Checker *checker, Expr *expr, SourceLoc loc)
         return check_decay(checker, expr, loc);
     if (expr->kind == EXPR_VARIABLE && expr->symbol->is_foldable)
         return expr->symbol->initializer;
+    if (type->kind == TYPE_SCALAR && check_known_value(expr)->kind == EXPR_CONST)
+        return check_known_value(expr);
     if (type->kind == TYPE_RECORD && !type->is_complete)
         CHECK_FAIL(checker, loc, "type '%s' is incomplete", checker_text(checker, type));
     if (type->scalar == SCALAR_F16 && type->kind == TYPE_SCALAR && expr->kind == EXPR_INDEX &&

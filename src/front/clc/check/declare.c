@@ -262,6 +262,22 @@ Symbol *check_variable_begin(Checker *checker, const Declaration *declaration)
     return variable;
 }
 
+/* Puts their values in the place of the constants and compound literals that it copies. */
+static Expr *without_reads(Checker *checker, Expr *initializer)
+{
+    job_check_stack(checker->job, initializer->loc, "initialisers");
+    if (initializer->kind == EXPR_LITERAL)
+        return without_reads(checker, initializer->symbol->initializer);
+    if (initializer->kind != EXPR_LIST)
+        return check_known_value(initializer);
+    for (uint32_t i = 0; i < initializer->count; i++) {
+        ListItem *item = &initializer->items[i];
+        if (item->value->kind != EXPR_CONST)
+            item->value = without_reads(checker, item->value);
+    }
+    return initializer;
+}
+
 /* Takes an array's length from its initialiser if need be, and notes what is constant. */
 static void initialise(Checker *checker, Symbol *variable, Expr *initializer, SourceLoc loc)
 {
@@ -271,8 +287,8 @@ static void initialise(Checker *checker, Symbol *variable, Expr *initializer, So
         set_type(variable, type_aligned(checker->types, sized, type->align));
     }
     bool is_private = type->space == IR_SPACE_PRIVATE;
-    if (!is_private && initializer->kind == EXPR_LITERAL)
-        initializer = initializer->symbol->initializer;
+    if (!is_private)
+        initializer = without_reads(checker, initializer);
     variable->initializer = initializer;
 
     bool may_fold = type_is_arithmetic(type) && type_is_read_only(type);

@@ -6,6 +6,7 @@
 typedef struct List {
     Parser *parser;
     Argument waiting;
+    bool has_designators;
 } List;
 
 /* An aggregate at an offset in the list's object, and the member that comes next. */
@@ -123,6 +124,8 @@ static void parse_designator(Parser *parser, Cursor *cursor)
     if (index >= member_count(type))
         PARSE_FAIL(parser, next.loc, "the designator is beyond the end of '%s'",
                    checker_text(checker, type));
+    if (parser_at(parser, TOKEN_ELLIPSIS))
+        PARSE_FAIL(parser, parser->token.loc, "ranges in designators are not supported");
     cursor->index = (uint32_t)index;
     parser_expect(parser, TOKEN_RBRACKET);
 }
@@ -130,6 +133,7 @@ static void parse_designator(Parser *parser, Cursor *cursor)
 static void parse_designated(List *list, Cursor *cursor)
 {
     Parser *parser = list->parser;
+    list->has_designators = true;
     parse_designator(parser, cursor);
     Cursor member = take_member(cursor);
     if (starts_designator(&parser->token)) {
@@ -179,9 +183,11 @@ static bool has_next_item(Parser *parser)
     return parser_accept(parser, TOKEN_COMMA) && !parser_at(parser, TOKEN_RBRACE);
 }
 
-static Expr *finish_list(Parser *parser, Type *type, uint32_t first, SourceLoc loc)
+static Expr *finish_list(const List *read, Type *type, uint32_t first, SourceLoc loc)
 {
+    Parser *parser = read->parser;
     Expr *list = expr_create(&parser->checker, EXPR_LIST, type, loc);
+    list->flags = read->has_designators ? EXPR_HAS_DESIGNATORS : 0;
     list->count = parser->items.count - first;
     if (list->count)
         list->items = arena_copy(parser->checker.arena, parser->items.items + first,
@@ -215,7 +221,7 @@ static Expr *parse_aggregate_list(Parser *parser, Type *type, SourceLoc loc)
     }
     if (!type->is_complete)
         type = type_array(parser->checker.types, type->base, length, true);
-    return finish_list(parser, type, first, loc);
+    return finish_list(&list, type, first, loc);
 }
 
 static Expr *parse_vector_list(Parser *parser, Type *type, SourceLoc loc)
