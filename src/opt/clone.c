@@ -58,6 +58,14 @@ static Frame *create_frame(Arena *arena, const IrFunction *source)
     frame->slots = ARENA_ZEROED(arena, IrValue, source->slots.count);
     frame->edges = ARENA_ZEROED(arena, Edge *, source->blocks.count);
     frame->forced = ARENA_ZEROED(arena, uint8_t, source->blocks.count);
+    frame->positions = arena_alloc(arena, source->blocks.count * sizeof *frame->positions);
+    IR_FOREACH_BLOCK (block, source) {
+        const U32Array *preds = &ir_block(source, block)->preds;
+        for (uint32_t i = 0; i < preds->count; i++)
+            frame
+                ->positions[preds->items[i]][ir_block(source, preds->items[i])->succs[0] != block] =
+                i;
+    }
     if (has_cycles(source)) {
         frame->dominance = ir_dominance(source, arena);
         frame->loops = ir_loops(source, &frame->dominance, arena);
@@ -110,7 +118,7 @@ static Edge *follow_edge(Cloner *cloner, Frame *frame, IrBlockId from, unsigned 
     IrBlockId to = ir_block(source, from)->succs[succ];
     uint32_t phi_count = count_phis(source, to);
     Edge *edge = add_edge(cloner, frame, to, phi_count);
-    uint32_t position = phi_count ? ir_pred_index(source, to, from) : 0;
+    uint32_t position = frame->positions[from][succ];
     for (uint32_t i = 0; i < phi_count; i++) {
         const IrInst *phi = ir_inst(source, ir_block(source, to)->insts.items[i]);
         edge->values[i] = copy_of(cloner, frame, ir_args(phi)[position]);

@@ -20,6 +20,7 @@ typedef struct Frame {
 
     Edge **edges;    /* for each block, those that wait to enter it; for block 0, the returns */
     uint8_t *forced; /* for each block, 1 + the successor that unrolling knows it takes, or 0 */
+    uint32_t (*positions)[2]; /* of each block among its successors' predecessors */
     IrDominance dominance;
     IrLoops loops;
     bool *tangled; /* for each block, if any is: whether a later one enters it that it doesn't

@@ -83,6 +83,12 @@ static inline bool has_succ(const IrFunction *function, IrBlockId block, IrBlock
            ir_block(function, block)->succs[1] == succ;
 }
 
+/* Finding one edge of such a block takes too long to do it for each, so they are left alone. */
+static inline bool is_huge_join(const IrFunction *function, IrBlockId block)
+{
+    return ir_block(function, block)->preds.count > 512;
+}
+
 /* In a sorted function: whether an edge comes from the block itself or a later one. */
 bool is_reentered(const IrFunction *function, IrBlockId block);
 bool has_cycles(const IrFunction *function);

@@ -41,6 +41,8 @@ static unsigned arm_cost(const IrFunction *function, IrBlockId arm)
 /* Of making one edge out of two that go to `join`. */
 static unsigned select_cost(const IrFunction *function, IrBlockId join, IrBlockId a, IrBlockId b)
 {
+    if (is_huge_join(function, join))
+        return TOO_COSTLY;
     uint32_t first = ir_pred_index(function, join, a), second = ir_pred_index(function, join, b);
     unsigned cost = 0;
     IR_FOREACH_PHI (phi, function, join) {

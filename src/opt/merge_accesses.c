@@ -138,6 +138,23 @@ static void drop_overwritten(Merger *merger, Group *group, const Member *store)
     group->count = kept;
 }
 
+static void note_written(Group *loads, const Member *store)
+{
+    loads->written_from = MIN(loads->written_from, store->offset);
+    loads->written_to = MAX(loads->written_to, store->end);
+}
+
+/* A store that is still waiting may end up after the first load of a new group. */
+static void note_waiting_stores(const Merger *merger, Group *loads)
+{
+    loads->written_from = INT32_MAX;
+    loads->written_to = INT32_MIN;
+    for (const Group *group = merger->groups; group < merger->groups + MAX_GROUPS; group++)
+        for (uint32_t i = 0;
+             group->op == IR_STORE && group->base == loads->base && i < group->count; i++)
+            note_written(loads, &group->members[i]);
+}
+
 /* Closes the group unless its members, now and to come, can pass an access through its own base. */
 static void pass_same_base(Merger *merger, Group *group, const IrInst *inst, const Member *access)
 {
@@ -147,8 +164,7 @@ static void pass_same_base(Merger *merger, Group *group, const IrInst *inst, con
         if (overlaps_member(group, access))
             close_group(merger, group);
     } else if (inst->op == IR_STORE) {
-        group->written_from = MIN(group->written_from, access->offset);
-        group->written_to = MAX(group->written_to, access->end);
+        note_written(group, access);
     } else if (group->written_from < access->end && access->offset < group->written_to) {
         close_group(merger, group);
     }
@@ -187,8 +203,8 @@ static void note_access(Merger *merger, IrValue value, uint32_t position)
         own->op = inst->op;
         own->space = inst->access.space;
         own->flags = inst->flags;
-        own->written_from = INT32_MAX;
-        own->written_to = INT32_MIN;
+        if (inst->op == IR_LOAD)
+            note_waiting_stores(merger, own);
     }
     own->members[own->count++] = access;
 }

@@ -120,6 +120,7 @@ static void bypass_empty_block(Tidier *tidier, IrBlockId block)
     IrBlock *empty = ir_block(function, block);
     IrBlockId succ = empty->succs[0];
     if (empty->insts.count != 1 || ir_succ_count(empty) != 1 || succ == block ||
+        is_huge_join(function, succ) || is_huge_join(function, block) ||
         (succ > block && is_reentered(function, succ)) ||
         (empty->preds.count > 1 && (has_phis(function, succ) || is_reentered(function, block))))
         return;

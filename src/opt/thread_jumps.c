@@ -17,7 +17,8 @@ static bool is_only_a_test(const IrFunction *function, IrBlockId block)
 {
     const IrBlock *contents = ir_block(function, block);
     if (!contents->succs[1] || !has_phis(function, block) ||
-        contents->insts.count > MAX_PHIS + MAX_TEST_LENGTH || is_reentered(function, block))
+        contents->insts.count > MAX_PHIS + MAX_TEST_LENGTH || is_huge_join(function, block) ||
+        is_reentered(function, block))
         return false;
     unsigned length = 0;
     for (uint32_t i = 0; i + 1 < contents->insts.count; i++) {
@@ -105,9 +106,11 @@ static uint8_t *find_open_successors(const IrFunction *function, Arena *scratch)
     IR_FOREACH_BLOCK (block, function) {
         if (!is_only_a_test(function, block))
             continue;
-        for (unsigned side = 0; side < 2; side++)
-            if (!is_reentered(function, ir_block(function, block)->succs[side]))
+        for (unsigned side = 0; side < 2; side++) {
+            IrBlockId succ = ir_block(function, block)->succs[side];
+            if (!is_huge_join(function, succ) && !is_reentered(function, succ))
                 open_succs[block] |= 1u << side;
+        }
         any = true;
     }
     if (!any)

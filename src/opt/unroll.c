@@ -16,6 +16,7 @@ enum {
 typedef enum Fact {
     FACT_FOLDS = 1,
     FACT_FOLLOWS_COUNTER = 2,
+    FACT_NEVER_FOLDS = 4,
 } Fact;
 
 typedef struct Estimate {
@@ -34,7 +35,12 @@ static unsigned facts_of(const Estimate *estimate, IrValue value)
     if (!ir_op_is(inst->op, IR_FLOATING) && ir_loop_contains(estimate->loop, inst->block))
         return estimate->facts[value];
     uint64_t bits;
-    return value && site->oracle(site->oracle_data, value, &bits) ? FACT_FOLDS : 0;
+    return value && site->oracle(site->oracle_data, value, &bits) ? FACT_FOLDS : FACT_NEVER_FOLDS;
+}
+
+static bool becomes_fixed_element(const Estimate *estimate, IrValue pointer)
+{
+    return (facts_of(estimate, pointer) & ~FACT_FOLDS) == FACT_FOLLOWS_COUNTER;
 }
 
 /* A counter starts at a constant, and each trip applies one operation with a constant. */
@@ -47,13 +53,15 @@ static unsigned facts_of_phi(const Estimate *estimate, IrValue phi)
     const IrInst *step = ir_inst(function, next->args[1]);
     bool steps_by_constant =
         (ir_op_is(step->op, IR_FLOATING) || step->block < estimate->loop->header) &&
-        facts_of(estimate, next->args[1]);
+        facts_of(estimate, next->args[1]) == FACT_FOLDS;
     if (!steps_by_constant)
         return 0;
     unsigned start = facts_of(estimate, loop_phi_input(function, phi, false));
+    if (next->op == IR_PTRADD)
+        start &= FACT_FOLLOWS_COUNTER;
     if (ir_inst(function, phi)->block != estimate->loop->header)
         return start;
-    return start || next->op == IR_PTRADD ? start | FACT_FOLLOWS_COUNTER : 0;
+    return start | FACT_FOLLOWS_COUNTER;
 }
 
 static bool may_be_private(const IrInst *access)
@@ -67,7 +75,7 @@ static uint64_t cost_of_call(Estimate *estimate, const IrInst *call)
         const IrInst *inst = ir_inst(estimate->site->function, *arg);
         bool may_be_element =
             inst->op == IR_PTRADD && inst->type == ir_pointer_type(IR_SPACE_PRIVATE);
-        if (may_be_element && (facts_of(estimate, *arg) & FACT_FOLLOWS_COUNTER))
+        if (may_be_element && becomes_fixed_element(estimate, *arg))
             estimate->frees_array = true;
     }
     return summary_of_callee(estimate->summaries, call)->cost;
@@ -81,7 +89,7 @@ static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
     if (inst->op == IR_CALL)
         return cost_of_call(estimate, inst);
     if (is_memory_access(inst) && may_be_private(inst)) {
-        estimate->frees_array |= facts_of(estimate, ir_args(inst)[0]) & FACT_FOLLOWS_COUNTER;
+        estimate->frees_array |= becomes_fixed_element(estimate, ir_args(inst)[0]);
         return 1;
     }
     if (!ir_op_is(inst->op, IR_PURE) && inst->op != IR_BRANCH)
@@ -93,7 +101,9 @@ static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
         all &= last;
         any |= last;
     }
-    estimate->facts[value] = all | (any & FACT_FOLLOWS_COUNTER);
+    if (inst->op == IR_PTRADD) /* of a pointer, only the offset has to fold */
+        any = last | (facts_of(estimate, inst->args[0]) & FACT_FOLLOWS_COUNTER);
+    estimate->facts[value] = all | (any & ~FACT_FOLDS);
     return all || (inst->op == IR_PTRADD && (last & FACT_FOLDS)) ? 0 : inst_cost(function, inst);
 }
 

@@ -65,10 +65,20 @@ static IrValue condition(Writer *writer)
     return ir_binary_const(&writer->builder, op, a, pick(writer, 4));
 }
 
+static IrValue products(Writer *writer, IrValue a, IrValue b)
+{
+    IrBuilder *builder = &writer->builder;
+    IrValue result = ir_binary(builder, IR_MUL, a, b);
+    IrValue next = ir_binary_const(builder, IR_ADD, a, pick(writer, 7) - 2);
+    return ir_binary(builder, IR_XOR, result, ir_binary(builder, IR_MUL, b, next));
+}
+
 static IrValue expression(Writer *writer)
 {
     static const IrOp ops[] = {IR_ADD, IR_ADD, IR_SUB, IR_XOR, IR_MUL, IR_OR, IR_LSHR};
     IrValue a = operand(writer), b = operand(writer);
+    if (!pick(writer, 6))
+        return products(writer, a, b);
     if (pick(writer, 8))
         return ir_binary(&writer->builder, ops[pick(writer, COUNT_OF(ops))], a, b);
     IrOp op = IR_UDIV + pick(writer, 4);
@@ -82,8 +92,14 @@ static IrPointer place(Writer *writer, const Object *object, uint32_t bytes, uin
     uint32_t room = MIN(object->size, 32) - bytes;
     if (object->is_indexed && room >= 3 * step && !pick(writer, 3)) {
         IrValue index = ir_binary_const(builder, IR_AND, operand(writer), 1);
-        index = ir_op_with(builder, IR_ADD, IR_NO_SIGNED_WRAP, index, number(writer, 2), 0);
-        index = ir_resize(builder, ir_pointer_type(object->space), index, true);
+        bool is_signed = pick(writer, 2);
+        /* Below zero at first, so that an unsigned index wraps on the way. */
+        index = ir_binary(builder, IR_SUB, index,
+                          ir_binary_const(builder, IR_UMIN,
+                                          ir_binary_const(builder, IR_OR, get(writer, 0), 1), 1));
+        index = ir_op_with(builder, IR_ADD, is_signed ? IR_NO_SIGNED_WRAP : 0, index,
+                           number(writer, 1 + pick(writer, 3)), 0);
+        index = ir_resize(builder, ir_pointer_type(object->space), index, is_signed);
         pointer.address = ir_binary(builder, IR_PTRADD, pointer.address,
                                     ir_binary_const(builder, IR_MUL, index, step));
         pointer.align = step;
@@ -127,7 +143,7 @@ static void write_accesses(Writer *writer)
     IrBuilder *builder = &writer->builder;
     Object object = some_object(writer);
     IrType type = pick(writer, 4) ? IR_B32 : IR_B8 + pick(writer, 4);
-    for (unsigned count = 1 + pick(writer, 4); count--;) {
+    for (unsigned count = 1 + pick(writer, pick(writer, 6) ? 4 : 16); count--;) {
         unsigned width = pick(writer, 5) ? 1 : 2, step = ir_type_bytes(type);
         IrPointer pointer = place(writer, &object, width * step, step);
         bool is_load = object.space == IR_SPACE_CONSTANT || pick(writer, 2);
@@ -206,6 +222,30 @@ static void write_loop(Writer *writer)
     ir_begin_block(builder, end);
 }
 
+/* Its counter is a b64 that may cross 2^32 or zero, or stay within 32 bits. */
+static void write_wide_loop(Writer *writer)
+{
+    static const uint64_t starts[] = {0, 0, -UINT64_C(3), INT32_MAX - 3, UINT32_MAX - 3};
+    IrBuilder *builder = &writer->builder;
+    IrVariable counter = ir_variables_add(writer->variables, IR_B64, 1);
+    uint64_t start = starts[pick(writer, COUNT_OF(starts))];
+    IrValue trips = ir_binary_const(builder, IR_AND, operand(writer), 3 + 4 * pick(writer, 2));
+    IrValue bound =
+        ir_binary_const(builder, IR_ADD, ir_resize(builder, IR_B64, trips, false), start);
+    IrBlockId header = new_block(writer), end = new_block(writer);
+    set(writer, counter, ir_const(writer->function, IR_B64, start));
+    fall_into(writer, header);
+    bool is_signed = (int64_t)start < 0 || pick(writer, 2);
+    leave_if(writer, ir_binary(builder, is_signed ? IR_SLE : IR_ULE, bound, get(writer, counter)),
+             end);
+    mix_in(writer, get(writer, counter));
+    set(writer, counter,
+        ir_binary_const(builder, IR_ADD, get(writer, counter), 1 + pick(writer, 4)));
+    ir_jump(builder, header);
+    ir_begin_block(builder, end);
+    mix_in(writer, get(writer, counter));
+}
+
 static void write_goto(Writer *writer)
 {
     IrBuilder *builder = &writer->builder;
@@ -246,6 +286,8 @@ static void write_statement(Writer *writer)
         write_call(writer);
     } else if (kind < 17 && writer->has_gotos) {
         write_goto(writer);
+    } else if (!pick(writer, 12)) {
+        write_wide_loop(writer);
     } else if (!pick(writer, 15)) {
         IrPointer first = {writer->objects[0].address, IR_SPACE_GLOBAL, 4, false};
         mix_in(writer, ir_atomic(&writer->builder, IR_ATOMIC_ADD, first, operand(writer), 0));

@@ -48,6 +48,12 @@ static const Case cases[] = {
          FILL_V) "%o = shl b32 %n, 2\n %u = ptradd b32 $unread, %o\n store b32 private %u, 1\n"
                  "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
      "1 slot|1 slot $v.0|4 store b32x4 private"},
+    {"a loop isn't unrolled for an array that it can't free",
+     KERNEL("slot $v size=512 align=4\n entry:\n" COUNT_TO(
+         "100", "%j = add b32 %i, %n\n %o = shl b32 %j, 2\n %p = ptradd b32 $v, %o\n store b32 "
+                "private %p, %j\n") "%q = ptradd b32 $v, 200\n %y = load b32 private %q\n store "
+                                    "b32 global %a, %y\n"),
+     "1 store b32 private"},
     {"two calls share the memory of a variable",
      "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
          "16", FILL_V) "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
@@ -162,6 +168,12 @@ static const Case cases[] = {
             "%x = mul b32 %n, %m\n %y = mul b32 %m, %n1\n %z = mul b32 %n3, %m\n"
             "store b32x3 global %a, %x, %y, %z\n"),
      "1 mul"},
+    {"a load that moves up doesn't pass a store that moves down",
+     KERNEL("entry:\n %p4 = ptradd b64 %a, 4\n %p8 = ptradd b64 %a, 8\n %p12 = ptradd b64 %a, 12\n"
+            "store b32 global %p8, %n\n %x = load b32 global %a\n store b32 global %p12, 1\n"
+            "%v = load b32x2 global %p4\n %y = extract b32 %v index=1\n store b32x2 global %r, %x, "
+            "%y\n"),
+     "2 load"},
     {"an overwritten store goes",
      KERNEL("entry:\n store b32 global %a, 1\n store b32 global %r, 2\n store b32 global %a, %n\n"),
      "2 store"},
