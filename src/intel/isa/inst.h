@@ -29,7 +29,7 @@ unsigned intel_type_bytes(IntelType type);
 typedef enum IntelFile {
     INTEL_NO_OPERAND,
     INTEL_GRF,
-    INTEL_INDIRECT, /* r[a0.reg, offset]: `byte` is the signed offset */
+    INTEL_INDIRECT, /* r[a0.reg, offset]: `reg` counts 16-bit words, `byte` is signed */
     INTEL_IMMEDIATE,
     INTEL_ARF, /* `reg` is an IntelArf, plus its number */
 } IntelFile;
@@ -47,6 +47,7 @@ typedef enum IntelArf {
 } IntelArf;
 
 #define INTEL_PER_ROW_ADDRESS UINT8_MAX /* as `vertical`: each row has its own part of a0 */
+#define INTEL_NO_MME 8
 
 /* A region is <vertical;width,horizontal>, in elements. A destination has only `horizontal`. The
  * sources of a three-source instruction have full regions too: <0;1,0>, <8;8,1> and so on. */
@@ -57,7 +58,10 @@ typedef struct IntelOperand {
     uint8_t vertical, width, horizontal;
     int16_t byte : 12; /* within the register */
     bool neg : 1, abs : 1;
-    uint32_t bits; /* of an immediate; IntelInst has the upper half of a 64-bit one */
+    union {
+        uint32_t bits;  /* of an immediate; IntelInst has the upper half of a 64-bit one */
+        uint32_t macro; /* in madm, invm and rsqtm: 0 to 7 for mme0 to mme7, or INTEL_NO_MME */
+    };
 } IntelOperand;
 
 typedef enum IntelCondition {
@@ -96,6 +100,15 @@ typedef enum IntelInstFlag {
     INTEL_WRITE_ACC = 1 << 3,
     INTEL_EOT = 1 << 4,
     INTEL_COMPACTED = 1 << 5,
+    INTEL_UNSPLIT = 1 << 6, /* Gen9's send with one payload; without it, sends */
+    INTEL_DESCRIPTOR_IN_A0 = 1 << 7,
+    INTEL_EXTENDED_IN_A0 = 1 << 8, /* `extended_descriptor` says in which 32-bit word */
+    INTEL_BRANCH_CONTROL = 1 << 9,
+    INTEL_KEEP_THREAD = 1 << 10, /* {Atomic} */
+    INTEL_SWITCH_THREAD = 1 << 11,
+    INTEL_NO_DEPENDENCY_CLEAR = 1 << 12,
+    INTEL_NO_DEPENDENCY_CHECK = 1 << 13,
+    INTEL_SERIALIZE = 1 << 14, /* a send that fused EUs issue apart */
 } IntelInstFlag;
 
 typedef enum IntelTokenUse {
@@ -134,6 +147,8 @@ typedef struct IntelInst {
 unsigned intel_encode(const IntelChip *chip, const IntelInst *inst,
                       uint8_t bytes[INTEL_MAX_INST_BYTES]);
 unsigned intel_decode(const IntelChip *chip, const uint8_t *bytes, size_t size, IntelInst *inst);
+
+unsigned intel_source_count(const IntelInst *inst);
 
 /* Null, or which of the hardware's rules on regions, types and messages the instruction breaks. */
 const char *intel_validate(const IntelChip *chip, const IntelInst *inst);

@@ -1,0 +1,16 @@
+/* What a zebin of ours keeps of each kernel's statistics, beyond what .ze_info says.
+ *
+ * The section `.note.cruller`, of type SHT_NOTE, has one note for each kernel, in the order of
+ * .ze_info. Intel's tools and runtime pass over it. */
+#pragma once
+
+#include <stdint.h>
+
+#define INTEL_STATISTICS_SECTION ".note.cruller"
+#define INTEL_STATISTICS_OWNER "Cruller"
+#define INTEL_STATISTICS_NOTE 1
+
+/* A note's contents. Sizes are for one lane. */
+typedef struct IntelStatisticsNote {
+    uint32_t grfs, spilled_grfs, spilled_flags, private_bytes;
+} IntelStatisticsNote;
