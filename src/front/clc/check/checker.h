@@ -1,6 +1,5 @@
 /* The language's rules. The parser hands each construct over as it is read, and gets back a checked
- * node. The first error fails the job. Leaves have no location, so callers say where to complain.
- */
+ * node. The first error fails the job. Leaves have no location, so callers give one. */
 #pragma once
 
 #include "front/clc/ast.h"

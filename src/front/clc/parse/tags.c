@@ -19,8 +19,7 @@ static TagHead parse_tag_head(Parser *parser)
     return head;
 }
 
-/* The type that the tag has already. A definition or a lone `struct s;` looks only in this scope.
- */
+/* The tag's type so far. A definition or a lone `struct s;` looks only in this scope. */
 static Type *find_tag(Parser *parser, const TagHead *head)
 {
     const Symbol *tag = head->name ? head->name->tag : NULL;
