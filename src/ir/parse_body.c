@@ -68,7 +68,7 @@ static IrValue parse_argument(Body *body, IrType expected)
 static void parse_arguments(Body *body, IrInst *inst, IrType written)
 {
     Scanner *scanner = body->scanner;
-    int wanted = ir_ops[inst->op].arg_count;
+    int wanted = (int)ir_ops[inst->op].arg_count;
     body->args.count = 0;
     bool more = wanted < 0 ? scanner->token.kind != '\n' : wanted > 0;
     while (more) {

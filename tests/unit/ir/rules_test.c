@@ -125,7 +125,7 @@ static bool build_operation(Instance *instance, const RuleNode *nodes, unsigned 
     inst->op = node->op;
     inst->width = 1;
     inst->flags = node->flags | random_flags(instance, node->op);
-    inst->arg_count = ir_ops[node->op].arg_count;
+    inst->arg_count = (uint8_t)ir_ops[node->op].arg_count;
     IrType written = ir_op_is(node->op, IR_COMPARISON) ? random_type(instance) : inst->type;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         IrType type = ir_argument_type(instance->function, inst, written, i);
