@@ -2,8 +2,8 @@
  *
  * A kernel and its callees are first translated to one list of steps over one file of registers.
  * Nothing recurses, so each value, return address and private variable has one fixed place in a
- * work-item. A work-item runs alone until it ends or needs others: at a barrier or a subgroup
- * operation. */
+ * work-item. A work-item runs alone until it ends or needs others: at a barrier, a fence, an atomic
+ * exchange or a subgroup operation. */
 #pragma once
 
 #include "ir/cfg.h"

@@ -105,6 +105,8 @@ static uint64_t earliest_lanes(Group *group, const WorkItem *lanes, uint32_t cou
 
 static void exchange(const Step *step, const WorkItem *lanes, uint64_t active)
 {
+    if (step->op == IR_FENCE || step->op == IR_ATOMIC)
+        return;
     uint64_t ballot = 0;
     BITSET_FOREACH (lane, &active, LANES)
         ballot |= (lanes[lane].registers[step->args[0]] & 1) << lane;

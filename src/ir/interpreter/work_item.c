@@ -123,13 +123,16 @@ bool work_item_run(Interpreter *interpreter, WorkItem *item)
             break;
         case IR_LOAD:
         case IR_STORE:
+            access_memory(interpreter, item, step);
+            break;
         case IR_ATOMIC:
             access_memory(interpreter, item, step);
+            /* It may be spinning on a lock whose holder waits at a fence. */
+            if (step->access.atomic >= IR_ATOMIC_XCHG)
+                return true;
             break;
         case IR_FORGET:
             forget(interpreter, item, step);
-            break;
-        case IR_FENCE:
             break;
         case IR_PRINTF:
             *result = print(interpreter, item, step);
@@ -145,6 +148,7 @@ bool work_item_run(Interpreter *interpreter, WorkItem *item)
             if (!next)
                 return false;
             break;
+        case IR_FENCE:
         case IR_BARRIER:
         case IR_BALLOT:
         case IR_SHUFFLE:

@@ -131,6 +131,23 @@ static void lanes_meet_by_iteration_and_reconverge(void **state)
     }
 }
 
+static void lanes_pass_a_fence_together_even_under_a_lock(void **state)
+{
+    (void)state;
+    Run result =
+        run(KERNEL("", "",
+                   "%to = ptradd b32 %shared, %bytes\n store b32 local %to, %id\n fence local\n"
+                   "%next = xor b32 %bytes, 4\n %from = ptradd b32 %shared, %next\n"
+                   "%got = load b32 local %from\n %sum = ptradd b64 %out, 4\n jump spin\n"
+                   "spin:\n %old = atomic b32 global cmpxchg %out, 1, 0\n %won = eq b32 %old, 0\n"
+                   "branch %won, locked, latch\n"
+                   "locked:\n %a = load b32 global %sum\n fence global\n %b = add b32 %a, %got\n"
+                   "store b32x2 global %out, 0, %b\n jump latch\n"
+                   "latch:\n branch %won, exit, spin\n exit:\n return\n"),
+            1, 40);
+    assert_int_equal(result.out[1], 39 * 40 / 2);
+}
+
 static void printf_follows_opencl(void **state)
 {
     (void)state;
@@ -189,6 +206,7 @@ int main(void)
         cmocka_unit_test(phis_swap_and_calls_return_components),
         cmocka_unit_test(generic_pointers_reach_every_space),
         cmocka_unit_test(lanes_meet_by_iteration_and_reconverge),
+        cmocka_unit_test(lanes_pass_a_fence_together_even_under_a_lock),
         cmocka_unit_test(printf_follows_opencl),
         cmocka_unit_test(faults_say_who_where_and_why),
     };
