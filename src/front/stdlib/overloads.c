@@ -256,10 +256,8 @@ static bool fits_exactly(const Call *call, const Form *form, Candidate *candidat
            rank_candidate(call, candidate) == RANK_EXACT;
 }
 
-StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, const Options *options,
-                     StdOverload *overload)
+StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, StdOverload *overload)
 {
-    (void)options; /* every version of the language has the same overloads */
     Call call = {std_name_parts(name), args, arg_count};
     const Form *forms = families[std_functions[call.name.function].family];
     Candidate candidates[MAX_CANDIDATES];

@@ -43,8 +43,7 @@ typedef enum StdMatch {
 
 /* Picks the overload as clang does. The caller then converts each argument to its parameter's
  * type, which may widen a scalar to a vector. */
-StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, const Options *options,
-                     StdOverload *overload);
+StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, StdOverload *overload);
 
 /* A library function is declared as this, its name and its type: __cruller_sin_f32. It takes one
  * component. A second result, as sincos has, is returned with the first and has the same type. */

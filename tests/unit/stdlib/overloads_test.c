@@ -83,7 +83,7 @@ static void assert_resolves(const char *name, const char *args, const char *expe
     while (*args)
         types[count++] = parse_type(&args);
     StdOverload overload;
-    StdMatch match = std_resolve(find(name), types, count, &(Options){0}, &overload);
+    StdMatch match = std_resolve(find(name), types, count, &overload);
     if (!strcmp(expected, "ambiguous") || !strcmp(expected, "none")) {
         assert_int_equal(match, *expected == 'a' ? STD_AMBIGUOUS : STD_NO_MATCH);
         return;

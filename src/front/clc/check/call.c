@@ -81,8 +81,7 @@ static Type *from_std_type(Checker *checker, StdType std)
                            type_qualified(checker->types, type, qualifiers, std.space));
 }
 
-static StdMatch resolve_builtin(Checker *checker, StdName name, const Call *call,
-                                StdOverload *overload)
+static StdMatch resolve_builtin(StdName name, const Call *call, StdOverload *overload)
 {
     StdType types[STD_MAX_PARAMS];
     if (call->count > STD_MAX_PARAMS)
@@ -92,7 +91,7 @@ static StdMatch resolve_builtin(Checker *checker, StdName name, const Call *call
             return STD_NO_MATCH;
         types[i] = to_std_type(call->args[i].value->type);
     }
-    return std_resolve(name, types, call->count, checker->options, overload);
+    return std_resolve(name, types, call->count, overload);
 }
 
 /* The library knows an event as an integer. Only the asynchronous copies return one. */
@@ -119,7 +118,7 @@ static Expr *call_builtin(Checker *checker, const StdOverload *overload, const C
 static Expr *resolve_and_call_builtin(Checker *checker, StdName name, const Call *call)
 {
     StdOverload overload;
-    StdMatch match = resolve_builtin(checker, name, call, &overload);
+    StdMatch match = resolve_builtin(name, call, &overload);
     if (match != STD_MATCHED)
         fail_to_match(checker, call, match == STD_AMBIGUOUS);
     return call_builtin(checker, &overload, call);
@@ -178,7 +177,7 @@ static Expr *call_overloaded(Checker *checker, Function *overloads, const Call *
     StdOverload builtin;
     StdName name = std_find(call->name->chars, call->name->length, checker->options);
     if (name && !std_unsupported_feature(name) &&
-        resolve_builtin(checker, name, call, &builtin) == STD_MATCHED &&
+        resolve_builtin(name, call, &builtin) == STD_MATCHED &&
         (!best || builtin_fits_better(checker, &builtin, best, call)))
         return call_builtin(checker, &builtin, call);
     if (!best)
