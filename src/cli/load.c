@@ -63,5 +63,8 @@ IrModule *command_load_module(Command *command, const char *path)
 {
     command->settings.product =
         command->settings.options.optimise ? PRODUCT_IR : PRODUCT_UNOPTIMISED_IR;
-    return run_compiler(command, command_read_file(command, path), make_module).module;
+    InputFile file = command_read_file(command, path);
+    if (binary_format_of(file.bytes, file.size))
+        command_usage_error(command, "%s is a binary, which has no IR to interpret", file.name);
+    return run_compiler(command, file, make_module).module;
 }

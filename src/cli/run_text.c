@@ -47,17 +47,34 @@ static unsigned split_cell(TextReader *reader, char *cell)
     return count;
 }
 
-/* Words, with no number in a cell of its own: that would be a row with a slip in it. */
-static bool is_heading(const Fields *fields, unsigned cells)
+/* Words alone: with a number among them it may be a row with a slip in it. */
+static bool is_heading(const Fields *fields)
 {
     Number number;
-    unsigned numbers = 0;
     ARRAY_FOREACH (const Field, field, fields)
-        numbers += number_parse(field->text, &number);
-    const char *first = fields->items->text + (*fields->items->text == '"');
-    bool starts_with_word = !number_parse(first, &number) && !ispunct((unsigned char)*first) &&
-                            !isdigit((unsigned char)*first);
-    return starts_with_word && (!numbers || cells < fields->count);
+        if (number_parse(field->text, &number))
+            return false;
+    const char *first = fields->items->text;
+    return isalpha((unsigned char)first[*first == '"']);
+}
+
+static void skip_heading(TextReader *reader)
+{
+    if (reader->fields.count == 1)
+        diagnose(&reader->command->job->diagnostics, SEVERITY_WARNING, NO_LOC,
+                 "%s:%u: '%.40s' is taken as a heading", reader->name, reader->line,
+                 reader->fields.items->text);
+    reader->fields.count = 0;
+}
+
+/* A spreadsheet's #N/A, #DIV/0! or #NAME? is no comment. */
+static void cut_comment(char *line)
+{
+    char *mark = line + strcspn(line, "#");
+    const char *end = mark + strspn(mark, "#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    bool is_error = !strncmp(mark, "#N/A", 4) || (end > mark + 1 && (*end == '!' || *end == '?'));
+    if (!is_error)
+        *mark = 0;
 }
 
 static void read_line(TextReader *reader, char *line)
@@ -65,7 +82,7 @@ static void read_line(TextReader *reader, char *line)
     uint32_t first = reader->fields.count;
     unsigned cells = 0;
     bool after_empty_cell = false, has_gap = false, has_shared_cell = false;
-    line[strcspn(line, "#")] = 0;
+    cut_comment(line);
     for (char *cell; (cell = strsep(&line, reader->has_decimal_commas ? ";" : ","));) {
         unsigned count = split_cell(reader, cell);
         has_gap |= count && after_empty_cell;
@@ -73,8 +90,8 @@ static void read_line(TextReader *reader, char *line)
         after_empty_cell |= !count;
         cells += count != 0;
     }
-    if (!first && reader->fields.count && is_heading(&reader->fields, cells))
-        reader->fields.count = 0;
+    if (!first && reader->fields.count && is_heading(&reader->fields))
+        skip_heading(reader);
     else if (has_gap)
         refuse(reader, "a cell is empty");
     else if (has_shared_cell && cells > 1)

@@ -135,7 +135,7 @@ class Files(RunTest):
         for text, cause in [("1,2\n3,,4\n", "in.csv:2: a cell is empty"), ("", "no numbers"),
                             ("1,5\t2,5\n", "in.csv:1: the row mixes"), ("1\nx\n", "in.csv:2: 'x'"),
                             ("1\n".encode("utf-16"), "UTF-8"), ('"1,5","2,5"', "in.csv:1"),
-                            ("l0,2\n3,4\n", "in.csv:1: 'l0'")]:
+                            ("l0,2\n3,4\n", "in.csv:1: 'l0'"), ("#DIV/0!,2\n", "'#DIV/0!'")]:
             with self.subTest(text):
                 self.write("in.csv", text)
                 self.assertIn(cause, self.echo("f", "@in.csv", status=1))
@@ -191,3 +191,7 @@ class Usage(RunTest):
                       self.run_kernel("fixed", "8,8", {}, "--local=8,1", status=2).stderr)
         self.assertIn("--global is missing", self.cruller("run", "k.cl", status=2).stderr)
         self.assertIn("--kernel", self.cruller("run", "k.cl", "--global=1", status=2).stderr)
+
+    def test_a_binary_has_no_ir(self):
+        result = self.cruller("run", self.compile("k.cl"), "--global=1", "--interpret", status=2)
+        self.assertIn("no IR to interpret", result.stderr)

@@ -196,7 +196,8 @@ static void read_descriptor(const Reader *reader, const char *symbol_name, Loade
     memcpy(&loaded->descriptor, object->image + found->address, sizeof loaded->descriptor);
 
     uint64_t entry = found->address + (uint64_t)loaded->descriptor.entry_offset;
-    if (entry < object->code.begin || entry >= object->code.end || entry % 256)
+    if (entry < object->code.begin || entry >= object->code.end || object->code.end - entry < 4 ||
+        entry % 256)
         code_object_malformed(reader->arena, object,
                               "'%s' does not point at code that is aligned to 256 bytes",
                               symbol_name);
