@@ -47,7 +47,8 @@ class Mutations(CliTest):
         self.assertEqual((intact.stderr, [int(word) for word in intact.stdout.split()]),
                          ("", RESULT))
         faults = {index: self.run_lines(lines[:index] + lines[index + 1:]).stderr
-                  for index, line in enumerate(lines) if re.match(r"\s+(s_waitcnt|buffer_gl)", line)}
+                  for index, line in enumerate(lines)
+                  if re.match(r"\s+(s_waitcnt|buffer_gl)", line)}
         for fix, cause in FIXES:
             with self.subTest(cause):
                 self.assertRegex("".join(fault for index, fault in faults.items()

@@ -227,3 +227,56 @@ Step *run_vector(Wave *wave, Step *step)
     run_operations(wave, step);
     return step_next(wave, step);
 }
+
+/* False if a source holds poison. */
+SIM_INLINE bool compute_simple(const Wave *wave, VectorOperation *operation, Lanes *out)
+{
+    Lanes spares[SLOT_COUNT];
+    const Lanes *in[SLOT_COUNT];
+    uint32_t poison = 0;
+    for (unsigned i = 0; i < operation->input_count; i++) {
+        const VectorInput *input = &operation->inputs[i];
+        if (input->source.operand >= AMD_VGPR0) {
+            const Vector *vector = wave_vgpr(wave, input->source.operand);
+            in[input->slot] = &vector->value;
+            poison |= vector->poisoned;
+        } else {
+            Word word = wave_read_scalar(wave, input->source);
+            broadcast(&spares[i], word.value);
+            in[input->slot] = &spares[i];
+            poison |= word.poison;
+        }
+    }
+    operation->context.mode = wave->mode;
+    operation->compute(&operation->context, in, out);
+    return !poison;
+}
+
+SIM_INLINE void commit_simple(Wave *wave, const VectorOperation *operation, const Lanes *value)
+{
+    Vector *vector = wave_vgpr(wave, operation->result);
+    vector->value = *value;
+    vector->poisoned = vector->computed = 0;
+}
+
+SIM_VECTORISED(run_simple_operations, (Wave * wave, Step *step), (wave, step))
+{
+    VectorDetails *details = step->details;
+    VectorOperation *first = details->operations, *second = details->count > 1 ? first + 1 : NULL;
+    Lanes results[2][ROW_COUNT];
+    if (wave_exec(wave) != ALL_LANES || (wave->mode & MODE_FLOAT_MASK) != MODE_PLAIN_FLOATS ||
+        !compute_simple(wave, first, results[0]) ||
+        (second && !compute_simple(wave, second, results[1]))) {
+        run_operations(wave, step);
+        return;
+    }
+    commit_simple(wave, first, results[0]);
+    if (second)
+        commit_simple(wave, second, results[1]);
+}
+
+Step *run_simple_vector(Wave *wave, Step *step)
+{
+    run_simple_operations(wave, step);
+    return step_next(wave, step);
+}

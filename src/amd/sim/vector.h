@@ -37,6 +37,9 @@ static inline unsigned vector_result_halves(const VectorOperation *operation)
 
 StepAction run_vector;
 
+/* A short cut for operations that take whole words and give one, with nothing else to do. */
+StepAction run_simple_vector;
+
 /* For an operation with `is_modified` or in an unusual mode. */
 void vector_compute_modified(const VectorOperation *operation, const LaneContext *context,
                              const Lanes *const *raw, Lanes *out);

@@ -174,16 +174,28 @@ static bool prepare_operation(StepBuilder *builder, VectorOperation *operation, 
     return true;
 }
 
+static bool is_simple(const VectorOperation *operation)
+{
+    for (unsigned i = 0; i < operation->input_count; i++)
+        if (operation->inputs[i].type == TYPE_BIT)
+            return false;
+    return operation->result_words == 1 && operation->mask_result == AMD_NO_OPERAND &&
+           !operation->is_narrow && !operation->is_modified && !operation->is_transcendental;
+}
+
 bool prepare_vector(StepBuilder *builder)
 {
     unsigned count = split(builder->inst);
     VectorDetails *details =
         arena_zalloc(builder->arena, sizeof *details + count * sizeof *details->operations);
     details->count = count;
-    for (unsigned i = 0; i < count; i++)
+    bool simple = !(builder->inst->flags & (AMD_DPP16 | AMD_DPP8));
+    for (unsigned i = 0; i < count; i++) {
         if (!prepare_operation(builder, &details->operations[i], builder->inst[i]))
             return false;
+        simple &= is_simple(&details->operations[i]);
+    }
     builder->step->details = details;
-    builder->step->run = run_vector;
+    builder->step->run = simple ? run_simple_vector : run_vector;
     return true;
 }
