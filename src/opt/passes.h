@@ -16,6 +16,7 @@ bool opt_convert_ifs(IrFunction *function);
 bool opt_thread_jumps(IrFunction *function);
 bool opt_rotate_loops(IrFunction *function, Summaries *summaries);
 bool opt_hoist_invariants(IrFunction *function);
+bool opt_remove_dead_loops(IrFunction *function);
 bool opt_narrow_phis(IrFunction *function);
 bool opt_expand_divisions(IrFunction *function);
 bool opt_reduce_products(IrFunction *function);

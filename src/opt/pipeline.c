@@ -1,7 +1,9 @@
 /* The pass list. Names in quotes are those of --disable-pass, --print-after and --time-passes.
  *
  * One cloner (clone.c) does most of the work, as it copies a function through the folding builder.
- * While copying it also unrolls ("unroll"), and numbers loads and forwards stores ("number-loads").
+ * Each copy also unrolls loops ("unroll"), gives neighbouring accesses one base
+ * ("anchor-addresses"), and numbers loads and forwards stores ("number-loads"). These three can be
+ * disabled, but have no time or output of their own.
  *
  * Once for each function that a kernel reaches, callees first:
  *   1. "prepare"          copy it, with its small callees inlined; not for kernels
@@ -14,17 +16,20 @@
  *   6. while that leads to more, a few times at most:
  *      "generic"          generic pointers to the space that they come from
  *      "promote"          private arrays and structures to values
- *      "division"         division by constants to multiplication
  *      "narrow"           64-bit counters to 32 bits
- *      "private-choices"  last of all, selects in place of indexing a tiny array
+ *      "private-choices"  when nothing else is left, selects in place of indexing a tiny array
  *      "simplify"         copy it again
- *   7. "if-convert", "thread-jumps"
- *   8. "invariant-loads"  mark the loads that may use a scalar cache
- *   9. "hoist"            loop-invariant motion
- *  10. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *   7. "drop-slots"       the copies of an inlined variable share their memory
+ *   8. "division"         division by constants to multiplication
+ *   9. "if-convert"
+ *  10. "thread-jumps"     a constant that is only tested goes straight to its branch's target
+ *  11. "invariant-loads"  mark the loads that may use a scalar cache
+ *  12. "hoist"            loop-invariant motion
+ *  13. "products"         (k + 1) * n from k * n
+ *  14. "merge-accesses"   wider loads and stores, and no overwritten stores
  *
- * "simplify-cfg" and "dead-code" tidy up in between. At -O0 there are only "inline" and "generic",
- * with "promote" if generic pointers are kept in variables. */
+ * "simplify-cfg", "dead-code" and "dead-loops" tidy up in between. At -O0 there are only "inline",
+ * "generic" and "drop-slots", with "promote" if generic pointers are kept in variables. */
 #include "opt/opt.h"
 
 #include "opt/clone.h"
@@ -208,23 +213,41 @@ static void optimise_values(Pipeline *pipeline)
             run_cloner(pipeline, "simplify", pipeline->function, INLINE_EVERYTHING);
 }
 
-static void optimise_placement(Pipeline *pipeline)
+/* Dead code leaves empty ifs and loops, and with those go their tests. */
+static void remove_dead_control_flow(Pipeline *pipeline)
 {
-    run(pipeline, "division", opt_expand_divisions);
+    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+        uint32_t block_count = pipeline->function->blocks.count;
+        run(pipeline, "dead-loops", opt_remove_dead_loops);
+        simplify_cfg(pipeline);
+        if (pipeline->function->blocks.count == block_count)
+            return;
+        remove_dead_code(pipeline);
+    }
+}
+
+static void optimise_branches(Pipeline *pipeline)
+{
+    remove_dead_control_flow(pipeline);
     if (run(pipeline, "if-convert", opt_convert_ifs))
         simplify_cfg(pipeline);
-    if (run(pipeline, "thread-jumps", opt_thread_jumps)) {
-        remove_dead_code(pipeline);
+    if (!run(pipeline, "thread-jumps", opt_thread_jumps))
+        return;
+    remove_dead_code(pipeline);
+    simplify_cfg(pipeline);
+    if (run(pipeline, "if-convert", opt_convert_ifs))
         simplify_cfg(pipeline);
-        if (run(pipeline, "if-convert", opt_convert_ifs))
-            simplify_cfg(pipeline);
-    }
+}
+
+static void optimise_placement(Pipeline *pipeline)
+{
     if (pipeline->function->kernel)
         run(pipeline, "invariant-loads", opt_mark_invariant_loads);
     run(pipeline, "hoist", opt_hoist_invariants);
     run(pipeline, "products", opt_reduce_products);
     run(pipeline, "merge-accesses", opt_merge_accesses);
     remove_dead_code(pipeline);
+    remove_dead_control_flow(pipeline);
 }
 
 IrFunction *opt_kernel(Job *job, Passes *passes, const IrFunction *kernel)
@@ -237,8 +260,11 @@ IrFunction *opt_kernel(Job *job, Passes *passes, const IrFunction *kernel)
     resolve_generic_pointers(&pipeline);
     if (pipeline.function->slots.count)
         run_required(&pipeline, "drop-slots", opt_finish_slots);
-    if (passes->options->optimise)
+    if (passes->options->optimise) {
+        run(&pipeline, "division", opt_expand_divisions);
+        optimise_branches(&pipeline);
         optimise_placement(&pipeline);
+    }
     arena_destroy(scratch);
     return pipeline.function;
 }

@@ -54,6 +54,13 @@ static const Case cases[] = {
                 "private %p, %j\n") "%q = ptradd b32 $v, 200\n %y = load b32 private %q\n store "
                                     "b32 global %a, %y\n"),
      "1 store b32 private"},
+    {"a loop that fills an unread array goes",
+     KERNEL("slot $v size=64 align=4\n entry:\n" COUNT_TO("%n", FILL_V)), "0 slot|0 branch|0 jump"},
+    {"a loop that may never end stays", KERNEL("entry:\n" LOOP("", "0", "%n", "add b32 %i, 2", "")),
+     "1 in-loop branch"},
+    {"a loop whose count is read stays",
+     KERNEL("entry:\n" LOOP("", "0", "%n", "add b32 %i, 3", "") "store b32 global %a, %i\n"),
+     "1 in-loop branch"},
     {"two calls share the memory of a variable",
      "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
          "16", FILL_V) "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
