@@ -6,12 +6,11 @@
     "spill, assign, remove-phis, lower, structurize, select, emit, waits, hazards, assemble, " \
     "write"
 
-#define OPTIONAL_PASSES                                                                         \
-    "prepare, promote, rotate, division, products, narrow, private-choices, simplify, "         \
-    "simplify-cfg, "                                                                            \
-    "dead-code, dead-loops, if-convert, thread-jumps, invariant-loads, hoist, merge-accesses, " \
-    "schedule, "                                                                                \
-    "share-phis, isolate-phis, shrink, dual-issue, release-vgprs, clauses, delays"
+#define OPTIONAL_PASSES                                                                       \
+    "prepare, promote, rotate, division, products, narrow, private-choices, simplify, "       \
+    "simplify-cfg, dead-code, dead-loops, if-convert, thread-jumps, invariant-loads, hoist, " \
+    "merge-accesses, schedule, share-phis, isolate-phis, shrink, dual-issue, release-vgprs, " \
+    "clauses, delays"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
 #define OPTIONAL_STEPS "unroll, number-loads, anchor-addresses, tie-mad"

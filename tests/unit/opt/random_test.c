@@ -43,7 +43,7 @@ static void at_o0(void **state)
 static void with_each_pass_disabled(void **state)
 {
     (void)state;
-    char names[] = OPTIONAL_PASSES, *rest = names;
+    char names[] = OPTIONAL_PASSES ", " OPTIONAL_STEPS, *rest = names;
     for (const char *name; (name = strtok_r(rest, ", ", &rest));)
         run_trials((Options){.optimise = true, .disabled_passes = {&name, 1, 1}}, seed_count / 30);
 }
