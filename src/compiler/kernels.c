@@ -54,7 +54,8 @@ static void compile_kernel(Job *job, void *data)
                              .view_text = &task->view};
     target->backend->prepare(&request);
     if (product == PRODUCT_DIVERGENCE)
-        view_divergence(&task->view, request.function, target->subgroup_width);
+        view_divergence(&task->view, request.function,
+                        target->backend->divergence_rules(request.chip));
     else
         task->compiled = target->backend->compile(&request);
 }

@@ -54,11 +54,11 @@ static void print_marked(Buffer *out, const IrFunction *function, const Divergen
     buffer_putc(out, '\n');
 }
 
-void view_divergence(Buffer *out, const IrFunction *function, unsigned subgroup_width)
+void view_divergence(Buffer *out, const IrFunction *function, DivergenceRules rules)
 {
     Arena *arena = arena_create(ir_job(function));
     Divergence divergence =
-        divergence_analyse(function, structure_describe(function, arena), subgroup_width, arena);
+        divergence_analyse(function, structure_describe(function, arena), rules, arena);
     buffer_printf(out, "kernel %s\n", function->name);
     IR_FOREACH_BLOCK (block, function) {
         buffer_printf(out, "b%u:\n", block);

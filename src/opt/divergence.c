@@ -15,7 +15,9 @@ typedef struct Dependent {
 typedef struct Analysis {
     const IrFunction *function;
     const StructureBlock *structure;
-    unsigned subgroup_width;
+    DivergenceRules rules;
+    IrValue controller;        /* the branch of the innermost if or loop that the sweep is in */
+    IrValue *outer_controller; /* for each block that ends in such a branch, the next one out */
     Arena *scratch;
     IrValue *cause;
     uint32_t loop_depth;
@@ -71,7 +73,8 @@ static bool is_local_id_uniform(const Analysis *analysis, unsigned dimension)
     uint64_t stride = 1;
     for (unsigned lower = 0; lower < dimension; lower++)
         stride *= kernel->required_group_size[lower];
-    return kernel->required_group_size[dimension] == 1 || stride % analysis->subgroup_width == 0;
+    return kernel->required_group_size[dimension] == 1 ||
+           (analysis->rules.subgroup_width && stride % analysis->rules.subgroup_width == 0);
 }
 
 static bool is_source(const Analysis *analysis, const IrInst *inst)
@@ -83,6 +86,10 @@ static bool is_source(const Analysis *analysis, const IrInst *inst)
         return inst->index == IR_SUBGROUP_LANE;
     case IR_LOAD:
         return inst->access.space == IR_SPACE_PRIVATE || inst->access.space == IR_SPACE_GENERIC;
+    case IR_BALLOT:
+    case IR_SHUFFLE:
+    case IR_FIRST_LANE:
+        return analysis->rules.uniform_for_whole_group;
     case IR_ATOMIC:
     case IR_CALL:
     case IR_PRINTF:
@@ -99,19 +106,29 @@ static bool depends_on_path(const Analysis *analysis, const IrInst *phi, IrBlock
     const StructureBlock *decider = &analysis->structure[decided_by];
     if (decided_by >= phi->block)
         return false;
+    if (decider->role == STRUCTURE_LATCH && analysis->rules.uniform_for_whole_group)
+        return ir_inst(function, phi->args[0])->block >= decider->header;
     if (decider->role == STRUCTURE_LATCH)
         return analysis->varies_from[phi->args[0]] >= decider->header;
     return phi->args[0] != phi->args[1] && ir_inst(function, phi->args[0])->op != IR_UNDEF &&
            ir_inst(function, phi->args[1])->op != IR_UNDEF;
 }
 
+static IrValue branch_ending(const Analysis *analysis, IrBlockId block)
+{
+    return ARRAY_LAST(&ir_block(analysis->function, block)->insts);
+}
+
 static void visit_phi(Analysis *analysis, IrValue value, const IrInst *phi)
 {
     IrBlockId decided_by = analysis->structure[phi->block].decided_by;
-    IrValue sources[3] = {phi->args[0], phi->args[1]};
+    IrValue sources[4] = {phi->args[0], phi->args[1]};
     uint32_t count = phi->arg_count;
-    if (depends_on_path(analysis, phi, decided_by))
+    if (depends_on_path(analysis, phi, decided_by)) {
         sources[count++] = ir_terminator(analysis->function, decided_by)->args[0];
+        if (analysis->rules.uniform_for_whole_group)
+            sources[count++] = branch_ending(analysis, decided_by);
+    }
     depend(analysis, value, sources, count);
 }
 
@@ -128,10 +145,14 @@ static IrBlockId varies_from(const Analysis *analysis, const IrInst *inst)
 static void visit(Analysis *analysis, IrValue value)
 {
     const IrInst *inst = ir_inst(analysis->function, value);
-    if (inst->op == IR_PHI)
-        visit_phi(analysis, value, inst);
-    else if (is_source(analysis, inst))
+    bool minds_control =
+        analysis->rules.uniform_for_whole_group && (inst->op == IR_LOAD || inst->op == IR_BRANCH);
+    if (analysis->rules.nothing_uniform || is_source(analysis, inst))
         make_divergent(analysis, value, value);
+    else if (inst->op == IR_PHI)
+        visit_phi(analysis, value, inst);
+    else if (minds_control)
+        depend(analysis, value, (IrValue[]){inst->args[0], analysis->controller}, 2);
     else if (inst->op == IR_SHUFFLE)
         depend(analysis, value, &inst->args[1], 1);
     else if (inst->op != IR_BALLOT && inst->op != IR_FIRST_LANE)
@@ -151,24 +172,47 @@ static void enter_loop(Analysis *analysis)
     ARRAY_PUSH(analysis->scratch, &analysis->dependents, (Dependent){0});
 }
 
-Divergence divergence_analyse(const IrFunction *function, const StructureBlock *structure,
-                              unsigned subgroup_width, Arena *arena)
+static void take_control(Analysis *analysis, IrBlockId branch_block)
 {
+    analysis->outer_controller[branch_block] = analysis->controller;
+    analysis->controller = branch_ending(analysis, branch_block);
+}
+
+static void visit_block(Analysis *analysis, IrBlockId block)
+{
+    const StructureBlock *shape = &analysis->structure[block];
+    if (shape->decided_by >= block) {
+        enter_loop(analysis);
+        take_control(analysis, shape->decided_by);
+    } else if (shape->decided_by) {
+        analysis->controller = analysis->outer_controller[shape->decided_by];
+    }
+    const U32Array *insts = &ir_block(analysis->function, block)->insts;
+    for (uint32_t at = 0; at < insts->count; at++) {
+        if (at + 1 == insts->count && shape->role == STRUCTURE_LATCH)
+            analysis->controller = analysis->outer_controller[block];
+        visit(analysis, insts->items[at]);
+    }
+    if (shape->role == STRUCTURE_IF)
+        take_control(analysis, block);
+    analysis->loop_depth -= shape->role == STRUCTURE_LATCH;
+}
+
+Divergence divergence_analyse(const IrFunction *function, const StructureBlock *structure,
+                              DivergenceRules rules, Arena *arena)
+{
+    Arena *scratch = arena_create(ir_job(function));
     Analysis analysis = {.function = function,
                          .structure = structure,
-                         .subgroup_width = subgroup_width,
-                         .scratch = arena_create(ir_job(function)),
+                         .rules = rules,
+                         .outer_controller = ARENA_UNINIT(scratch, IrValue, function->blocks.count),
+                         .scratch = scratch,
                          .cause = ARENA_ZEROED(arena, IrValue, function->insts.count)};
     if (!function->kernel)
         ARRAY_FOREACH (uint32_t, param, &function->params)
             analysis.cause[*param] = *param;
-    IR_FOREACH_BLOCK (block, function) {
-        if (structure[block].decided_by >= block)
-            enter_loop(&analysis);
-        ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts)
-            visit(&analysis, *value);
-        analysis.loop_depth -= structure[block].role == STRUCTURE_LATCH;
-    }
-    arena_destroy(analysis.scratch);
+    IR_FOREACH_BLOCK (block, function)
+        visit_block(&analysis, block);
+    arena_destroy(scratch);
     return (Divergence){analysis.cause};
 }

@@ -16,8 +16,18 @@ typedef struct Divergence {
     IrValue *cause;
 } Divergence;
 
+/* What a target can hold once for a wave. */
+typedef struct DivergenceRules {
+    unsigned subgroup_width; /* 0 if it isn't known yet */
+    /* For hardware on which two waves run in step, so that one may go through code with no lane on.
+     * Only what the whole work-group agrees on is uniform. Under a divergent branch no load or
+     * branch is, and nothing that leaves a divergent loop. */
+    bool uniform_for_whole_group;
+    bool nothing_uniform; /* but constants and arguments */
+} DivergenceRules;
+
 Divergence divergence_analyse(const IrFunction *function, const StructureBlock *structure,
-                              unsigned subgroup_width, Arena *arena);
+                              DivergenceRules rules, Arena *arena);
 
 static inline bool is_divergent(const Divergence *divergence, IrValue value)
 {

@@ -7,8 +7,6 @@
 #include "opt/lower/lowering.h"
 #include "opt/opt.h"
 
-typedef IrValue Lowerer(Lowering *self, const IrInst *inst);
-
 static Lowerer *lowerer_by_size(IrType type, Lowerer *for_b32, Lowerer *for_b64)
 {
     if (type == IR_B8 || type == IR_B16)
@@ -25,8 +23,7 @@ static bool is_native_conversion(IrOp op, IrType to, IrType from)
     return to == IR_B32 && from != IR_B16;
 }
 
-/* Null for an instruction that stays. */
-static inline Lowerer *lowerer_for(const IrFunction *function, const IrInst *inst)
+static Lowerer *common_lowerer(const IrFunction *function, const IrInst *inst)
 {
     switch (inst->op) {
     case IR_UDIV:
@@ -74,11 +71,29 @@ static inline Lowerer *lowerer_for(const IrFunction *function, const IrInst *ins
     }
 }
 
+static Lowerer *plain_alu_lowerer(const IrFunction *function, const IrInst *inst)
+{
+    if (!ir_op_is(inst->op, IR_PURE) || !inst->arg_count || inst->op == IR_EXTRACT ||
+        inst->op == IR_PACK)
+        return NULL;
+    IrOp op = (IrOp)inst->op;
+    IrType source = ir_type_of(function, inst->args[0]);
+    if (!ir_op_is(op, IR_FLOAT))
+        return inst->type == IR_B64 || source == IR_B64 ? lower_to_words : NULL;
+    if (op == IR_FDIV || op == IR_FSQRT || op == IR_FLDEXP || op == IR_FMANTISSA ||
+        op == IR_FEXPONENT)
+        return lower_soft_float;
+    if (source == IR_B16)
+        return op == IR_FCONVERT || op == IR_FNEG || op == IR_FABS ? NULL : lower_half_arithmetic;
+    bool rounds = op == IR_FFLOOR || op == IR_FCEIL || op == IR_FTRUNC || op == IR_FRINT;
+    return rounds && source == IR_B64 ? lower_soft_float : NULL;
+}
+
 IrValue lower_emit(Lowering *self, IrOp op, IrType type, IrValue a, IrValue b, IrValue c)
 {
     IrInst inst = {
         .op = op, .type = type, .width = 1, .arg_count = ir_ops[op].arg_count, .args = {a, b, c}};
-    Lowerer *lower = lowerer_for(self->function, &inst);
+    Lowerer *lower = self->lowerer_for(self->function, &inst);
     return lower ? lower(self, &inst) : ir_emit(&self->builder, &inst, inst.args);
 }
 
@@ -88,11 +103,13 @@ IrValue lower_half(Lowering *self, IrValue value, unsigned half)
     const IrInst *inst = ir_inst(self->function, value);
     if (inst->op == IR_PACK)
         return inst->args[half];
-    if (half)
-        return inst->op == IR_ZEXT ? word(self, 0) : op1(self, IR_HIGH, value);
-    if (inst->op == IR_ZEXT || inst->op == IR_SEXT)
+    if (half && inst->op == IR_ZEXT)
+        return word(self, 0);
+    if (!half && (inst->op == IR_ZEXT || inst->op == IR_SEXT))
         return ir_resize(&self->builder, IR_B32, inst->args[0], inst->op == IR_SEXT);
-    return convert(self, IR_TRUNC, IR_B32, value);
+    IrBuilder as_it_is = self->builder;
+    as_it_is.without_rules = true;
+    return ir_convert(&as_it_is, half ? IR_HIGH : IR_TRUNC, IR_B32, value);
 }
 
 IrValue lower_sign_of(Lowering *self, IrValue value)
@@ -108,7 +125,7 @@ IrValue lower_apply_sign(Lowering *self, IrValue value, IrValue sign)
     return op2(self, IR_SUB, op2(self, IR_XOR, value, sign), sign);
 }
 
-static bool needs_lowering(const IrFunction *function, IrBlockId block)
+static bool needs_lowering(const IrFunction *function, IrBlockId block, LowererChoice *lowerer_for)
 {
     ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts)
         if (UNLIKELY(lowerer_for(function, ir_inst(function, *value))))
@@ -125,7 +142,7 @@ static void lower_block(Lowering *self, IrBlockId block)
     ARRAY_RESERVE(function->arena, insts, original.count + 32);
     ARRAY_FOREACH (uint32_t, value, &original) {
         IrInst inst = *ir_inst(function, *value);
-        Lowerer *lower = lowerer_for(function, &inst);
+        Lowerer *lower = self->lowerer_for(function, &inst);
         if (lower) {
             self->builder.loc = inst.loc;
             self->replacement[*value] = lower(self, &inst);
@@ -134,11 +151,13 @@ static void lower_block(Lowering *self, IrBlockId block)
     }
 }
 
-static void lower_function(IrFunction *function)
+static void lower_function(IrFunction *function, LowererChoice *lowerer_for, bool has_plain_alu)
 {
     Arena *scratch = arena_create(ir_job(function));
     const IrBlockId *dominator = ir_dominance(function, scratch).parent;
-    Lowering self = {.builder = ir_builder(function, scratch, true),
+    Lowering self = {.lowerer_for = lowerer_for,
+                     .has_plain_alu = has_plain_alu,
+                     .builder = ir_builder(function, scratch, true),
                      .function = function,
                      .replacement = ARENA_ZEROED(scratch, IrValue, function->insts.count),
                      .original_count = function->insts.count};
@@ -146,7 +165,7 @@ static void lower_function(IrFunction *function)
     IR_FOREACH_BLOCK (block, function) {
         bool is_begun = dominator[block] && dominator[block] < block;
         ir_begin_block_under(&self.builder, block, is_begun ? dominator[block] : IR_ENTRY_BLOCK);
-        if (needs_lowering(function, block))
+        if (needs_lowering(function, block, lowerer_for))
             lower_block(&self, block);
     }
     ir_replace_values(function, self.replacement, self.original_count);
@@ -154,12 +173,23 @@ static void lower_function(IrFunction *function)
     opt_remove_dead_code(function);
 }
 
-void opt_lower_operations(IrFunction *function)
+static void lower_if_needed(IrFunction *function, LowererChoice *lowerer_for, bool has_plain_alu)
 {
     IR_FOREACH_BLOCK (block, function) {
-        if (needs_lowering(function, block)) {
-            lower_function(function);
+        if (needs_lowering(function, block, lowerer_for)) {
+            lower_function(function, lowerer_for, has_plain_alu);
             return;
         }
     }
+}
+
+void opt_lower_operations(IrFunction *function)
+{
+    lower_if_needed(function, common_lowerer, false);
+}
+
+void opt_lower_for_plain_alu(IrFunction *function)
+{
+    lower_if_needed(function, common_lowerer, true);
+    lower_if_needed(function, plain_alu_lowerer, true);
 }

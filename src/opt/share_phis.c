@@ -124,7 +124,7 @@ static bool is_join(const StructureBlock *structure, IrBlockId block)
     return structure[structure[block].decided_by].join == block;
 }
 
-void opt_share_phis(IrFunction *function, unsigned subgroup_width)
+void opt_share_phis(IrFunction *function, DivergenceRules rules)
 {
     bool has_candidate = false;
     IR_FOREACH_BLOCK (block, function)
@@ -133,7 +133,7 @@ void opt_share_phis(IrFunction *function, unsigned subgroup_width)
         return;
     Arena *arena = arena_create(ir_job(function));
     const StructureBlock *structure = structure_describe(function, arena);
-    Divergence divergence = divergence_analyse(function, structure, subgroup_width, arena);
+    Divergence divergence = divergence_analyse(function, structure, rules, arena);
     Sharing self = {.function = function,
                     .structure = structure,
                     .divergence = &divergence,

@@ -13,14 +13,17 @@ static IrValue fast_quotient(Lowering *self, IrValue x, IrValue y, unsigned flag
     return ir_op_with(&self->builder, IR_FMUL, flags & IR_FAST, x, reciprocal, 0);
 }
 
-/* Only the reciprocal of a huge divisor would be lost. */
-static IrValue flushing_quotient(Lowering *self, IrValue x, IrValue y)
+/* The divisor is brought to where its reciprocal is normal, and the quotient back again. */
+static IrValue scaled_quotient(Lowering *self, IrValue x, IrValue y)
 {
-    if (x == real(self, IR_B32, 1))
-        return op1(self, IR_NATIVE_RCP, y);
-    IrValue is_huge = op2(self, IR_FLT, real(self, IR_B32, 0x1p96), op1(self, IR_FABS, y));
+    IrValue magnitude = op1(self, IR_FABS, y);
+    IrValue is_huge = op2(self, IR_FLT, real(self, IR_B32, 0x1p96), magnitude);
     IrValue scale =
         op3(self, IR_SELECT, is_huge, real(self, IR_B32, 0x1p-32), real(self, IR_B32, 1));
+    if (!self->function->module->flush_denormals) {
+        IrValue is_tiny = op2(self, IR_FLT, magnitude, real(self, IR_B32, 0x1p-126));
+        scale = op3(self, IR_SELECT, is_tiny, real(self, IR_B32, 0x1p32), scale);
+    }
     return op2(self, IR_FMUL, fast_quotient(self, x, op2(self, IR_FMUL, y, scale), 0), scale);
 }
 
@@ -45,8 +48,11 @@ static IrValue inexact_quotient(Lowering *self, const IrInst *inst)
     IrValue x = inst->args[0], y = inst->args[1];
     if (inst->flags & IR_FAST || has_normal_reciprocal(self, y))
         return fast_quotient(self, x, y, inst->flags);
-    return self->function->module->flush_denormals ? flushing_quotient(self, x, y)
-                                                   : full_range_quotient(self, x, y);
+    bool flushes = self->function->module->flush_denormals;
+    if (flushes && x == real(self, IR_B32, 1))
+        return op1(self, IR_NATIVE_RCP, y);
+    return flushes || self->has_plain_alu ? scaled_quotient(self, x, y)
+                                          : full_range_quotient(self, x, y);
 }
 
 static IrValue inexact_root(Lowering *self, const IrInst *inst)
@@ -55,10 +61,12 @@ static IrValue inexact_root(Lowering *self, const IrInst *inst)
     if (inst->flags & IR_FAST || self->function->module->flush_denormals)
         return op1(self, IR_NATIVE_SQRT, x);
     IrValue is_tiny = op2(self, IR_FLT, x, real(self, IR_B32, 0x1p-126));
-    IrValue zero = word(self, 0);
-    IrValue scaled = op2(self, IR_FLDEXP, x, op3(self, IR_SELECT, is_tiny, word(self, 32), zero));
+    IrValue one = real(self, IR_B32, 1);
+    IrValue scaled =
+        op2(self, IR_FMUL, x, op3(self, IR_SELECT, is_tiny, real(self, IR_B32, 0x1p32), one));
     IrValue root = op1(self, IR_NATIVE_SQRT, scaled);
-    return op2(self, IR_FLDEXP, root, op3(self, IR_SELECT, is_tiny, word(self, -16u), zero));
+    return op2(self, IR_FMUL, root,
+               op3(self, IR_SELECT, is_tiny, real(self, IR_B32, 0x1p-16), one));
 }
 
 /* A float has more than twice a half's digits, so rounding twice does no harm. */

@@ -4,12 +4,20 @@
 
 #include "ir/builder.h"
 
-typedef struct Lowering {
+typedef struct Lowering Lowering;
+typedef IrValue Lowerer(Lowering *self, const IrInst *inst);
+
+/* Null for an instruction that stays. */
+typedef Lowerer *LowererChoice(const IrFunction *function, const IrInst *inst);
+
+struct Lowering {
+    LowererChoice *lowerer_for;
+    bool has_plain_alu; /* on which taking a float apart, and putting it together, is slow */
     IrBuilder builder;
     IrFunction *function;
     IrValue *replacement; /* for each of the original values; applied at the end */
     uint32_t original_count;
-} Lowering;
+};
 
 /* Emits an operation, lowered if it needs to be. Absent arguments are 0. */
 IrValue lower_emit(Lowering *self, IrOp op, IrType type, IrValue a, IrValue b, IrValue c);
@@ -28,6 +36,9 @@ IrValue lower_narrow_integer(Lowering *self, const IrInst *inst);
 IrValue lower_wide_integer(Lowering *self, const IrInst *inst);
 IrValue lower_numeric_conversion(Lowering *self, const IrInst *inst);
 IrValue lower_float_operation(Lowering *self, const IrInst *inst);
+IrValue lower_to_words(Lowering *self, const IrInst *inst);
+IrValue lower_soft_float(Lowering *self, const IrInst *inst);
+IrValue lower_half_arithmetic(Lowering *self, const IrInst *inst);
 
 /* Shorthand for operations that need no lowering. */
 

@@ -68,8 +68,8 @@ static void check_case(Job *job, void *data)
                                          "%%id = system b32 local_id.x\n %%bit = and b32 %%id, 1\n"
                                          "%%odd = ne b32 %%bit, 0\n %s return\n}\n",
                                          test->attributes, test->body));
-    Divergence divergence =
-        divergence_analyse(kernel, structure_describe(kernel, arena), 32, arena);
+    Divergence divergence = divergence_analyse(kernel, structure_describe(kernel, arena),
+                                               (DivergenceRules){.subgroup_width = 32}, arena);
     Buffer found = {.arena = arena};
     IR_FOREACH_BLOCK (block, kernel) {
         IR_FOREACH_INST (value, kernel, block) {

@@ -13,14 +13,14 @@
 
 enum {
     SAMPLES = 12000,
-    MAX_VALUES = 400,
+    MAX_VALUES = 1000,
 };
 
 typedef struct Trial {
     IrOp op;
     IrType type, source;
     unsigned flags;
-    bool flush_denormals;
+    bool flush_denormals, plain_alu;
     unsigned narrow_bits; /* not 0: the arguments are visibly extended from so many bits, */
     bool narrow_signed;   /* in this way */
     uint64_t last;        /* not 0: the last argument is this constant */
@@ -87,7 +87,18 @@ static bool is_lowered(const IrInst *inst, IrType source)
         return source == IR_B32 || inst->type == IR_B32;
     if (op == IR_FDIV || op == IR_FSQRT)
         return source != IR_B16 && !inst->flags;
-    return !is_narrow(source) || ir_op_is(op, IR_CONVERSION | IR_TERMINATOR);
+    return !is_narrow(source) || ir_op_is(op, IR_CONVERSION | IR_TERMINATOR | IR_FLOAT);
+}
+
+static bool is_plain(const IrInst *inst, IrType source)
+{
+    IrOp op = inst->op;
+    if (op == IR_FDIV || op == IR_FSQRT || (op >= IR_FLDEXP && op <= IR_FEXPONENT))
+        return false;
+    if (op >= IR_FFLOOR && op <= IR_FRINT)
+        return source == IR_B32;
+    return ir_op_is(op, IR_FLOAT | IR_TERMINATOR) || op == IR_PACK || op == IR_HIGH ||
+           op == IR_TRUNC || op == IR_SELECT || (source != IR_B64 && inst->type != IR_B64);
 }
 
 static float flushed(float value)
@@ -99,7 +110,7 @@ static float flushed(float value)
 static uint64_t native(IrOp op, uint64_t arg, int error, double limit)
 {
     double x = flushed(float_from_bits((uint32_t)arg));
-    double truth = op == IR_NATIVE_RCP ? 1 / x : sqrt(x);
+    double truth = op == IR_NATIVE_RCP ? 1 / x : op == IR_NATIVE_RSQRT ? 1 / sqrt(x) : sqrt(x);
     float rounded = (float)truth, moved = float_from_bits(float_to_bits(rounded) + (uint32_t)error);
     bool may_move = isnormal(rounded) && isnormal(moved) &&
                     fabs(moved - truth) <= limit * ldexp(1, ilogb(truth) - 23);
@@ -122,7 +133,7 @@ static uint64_t run(const IrFunction *function, const uint64_t *params, int erro
                                                 : values[inst->args[i]];
         }
         IrType source = ir_type_of(function, inst->args[0]);
-        values[value] = inst->op == IR_NATIVE_RCP || inst->op == IR_NATIVE_SQRT
+        values[value] = inst->op >= IR_NATIVE_RCP && inst->op <= IR_NATIVE_SQRT
                             ? native(inst->op, operands[0], error, limit)
                             : ir_evaluate(inst->op, inst->type, source, operands);
     }
@@ -164,6 +175,9 @@ static void choose_params(const Trial *trial, uint64_t *state, uint64_t *params)
         unsigned bits = trial->narrow_bits ? trial->narrow_bits : ir_type_bits(type);
         params[i] = is_float ? random_float(state, type) : random_integer(state, bits);
     }
+    if (trial->op == IR_FLDEXP)
+        params[1] =
+            (uint32_t)((int32_t)random_integer(state, 32) % (trial->type == IR_B32 ? 400 : 3000));
     /* A quotient is most easily wrong next to a multiple of the divisor. */
     if (trial->op >= IR_UDIV && trial->op <= IR_SREM && params[1] && next_random(state) % 2)
         params[0] = (params[0] - params[0] % params[1] - next_random(state) % 2) &
@@ -204,6 +218,10 @@ static bool is_right(const Trial *trial, const uint64_t *operands, uint64_t expe
 {
     if (trial->flags)
         return is_close_enough(trial, operands, found);
+    bool is_float =
+        ir_op_is(trial->op, IR_FLOAT) && !ir_op_is(trial->op, IR_COMPARISON | IR_CONVERSION);
+    if (is_float && isnan(ir_float_value(trial->type, expected)))
+        return isnan(ir_float_value(trial->type, found));
     return found == expected;
 }
 
@@ -213,7 +231,8 @@ static void check_form(const Trial *trial, const IrFunction *function)
     assert_true(function->insts.count <= MAX_VALUES);
     IR_FOREACH_INST (value, function, IR_ENTRY_BLOCK) {
         const IrInst *inst = ir_inst(function, value);
-        assert_true(is_lowered(inst, ir_type_of(function, inst->args[0])));
+        IrType source = ir_type_of(function, inst->args[0]);
+        assert_true(is_lowered(inst, source) && (!trial->plain_alu || is_plain(inst, source)));
     }
     if (trial->most_insts)
         assert_in_range(ir_block(function, IR_ENTRY_BLOCK)->insts.count - 1, 1, trial->most_insts);
@@ -223,7 +242,7 @@ static void check_trial(Job *job, void *data)
 {
     const Trial *trial = data;
     IrFunction *original = build(job, trial), *lowered = build(job, trial);
-    opt_lower_operations(lowered);
+    (trial->plain_alu ? opt_lower_for_plain_alu : opt_lower_operations)(lowered);
     check_form(trial, lowered);
     uint64_t state = 1;
     for (int sample = 0; sample < SAMPLES; sample++) {
@@ -243,6 +262,9 @@ static void check_trial(Job *job, void *data)
 static void check(Trial trial)
 {
     trial.source = trial.source ? trial.source : trial.type;
+    run_job(check_trial, &trial);
+    trial.plain_alu = true;
+    trial.most_insts = 0;
     run_job(check_trial, &trial);
 }
 
@@ -321,6 +343,26 @@ static void float_division_and_roots_are_as_good_as_asked(void **state)
                       .last = float_to_bits(divisors[i])});
 }
 
+static void a_plain_alu_does_the_rest_exactly(void **state)
+{
+    (void)state;
+    for (IrOp op = IR_ADD; op <= IR_MUL; op++)
+        for (unsigned i = 0; i < 3; i++)
+            check((Trial){
+                .op = op, .type = IR_B64, .narrow_bits = i ? 32 : 0, .narrow_signed = i == 2});
+    for (IrOp op = IR_SHL; op <= IR_ASHR; op++)
+        for (uint64_t count = 1; count <= 64; count += 7)
+            check((Trial){.op = op, .type = IR_B64, .last = count});
+    for (IrType type = IR_B32; type <= IR_B64; type++) {
+        for (IrOp op = IR_FFLOOR; op <= IR_FEXPONENT; op++)
+            check((Trial){.op = op, .type = op == IR_FEXPONENT ? IR_B32 : type, .source = type});
+        check((Trial){.op = IR_FDIV, .type = type});
+        check((Trial){.op = IR_FSQRT, .type = type});
+    }
+    for (IrOp op = IR_FADD; op <= IR_FMA; op++)
+        check((Trial){.op = op, .type = IR_B16});
+}
+
 static void check_sharing(Job *job, void *data)
 {
     (void)data;
@@ -348,6 +390,7 @@ int main(void)
         cmocka_unit_test(divisions_are_short),
         cmocka_unit_test(divisions_share_their_work),
         cmocka_unit_test(conversions_round_once),
+        cmocka_unit_test(a_plain_alu_does_the_rest_exactly),
         cmocka_unit_test(float_division_and_roots_are_as_good_as_asked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

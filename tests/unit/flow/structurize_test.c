@@ -24,14 +24,16 @@ static WaveRun structurize_and_compare(IrFunction *kernel)
     WaveMemory interpreted = interpret_lanes(kernel);
     assert_memory_equal(&interpreted, &expected, sizeof expected);
 
-    Divergence divergence = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
+    Divergence divergence = divergence_analyse(
+        kernel, structure, (DivergenceRules){.subgroup_width = WAVE_LANES}, kernel->arena);
     WaveRun run = run_wave(kernel, structure, &divergence);
     assert_memory_equal(&run.memory, &expected, sizeof expected);
 
-    opt_share_phis(kernel, WAVE_LANES);
+    opt_share_phis(kernel, (DivergenceRules){.subgroup_width = WAVE_LANES});
     ir_validate_function(kernel, "sharing phis");
     structure = structure_describe(kernel, kernel->arena);
-    Divergence shared = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
+    Divergence shared = divergence_analyse(
+        kernel, structure, (DivergenceRules){.subgroup_width = WAVE_LANES}, kernel->arena);
     IR_FOREACH_BLOCK (block, kernel)
         IR_FOREACH_INST (value, kernel, block)
             assert_true(!is_divergent(&shared, value) || is_divergent(&divergence, value));
@@ -174,7 +176,8 @@ static void check_while_loop(Job *job, void *data)
                    "jump h\n x:\n %sum = add b32 %i, %v\n" STORE("%sum") "return\n}\n");
     structurize_and_compare(kernel);
     const StructureBlock *structure = structure_describe(kernel, kernel->arena);
-    Divergence divergence = divergence_analyse(kernel, structure, WAVE_LANES, kernel->arena);
+    Divergence divergence = divergence_analyse(
+        kernel, structure, (DivergenceRules){.subgroup_width = WAVE_LANES}, kernel->arena);
     const IrValue *carried = ir_block(kernel, IR_ENTRY_BLOCK + 1)->insts.items;
     const IrValue *leaving = ir_block(kernel, kernel->blocks.count - 1)->insts.items;
     assert_false(is_divergent(&divergence, carried[0]));
