@@ -4,25 +4,15 @@
 #include "machine/passes.h"
 #include "machine/print.h"
 #include "opt/lower.h"
-#include "opt/opt.h"
-#include "opt/share_phis.h"
-#include "opt/structurize.h"
+
+static DivergenceRules divergence_rules(const void *chip)
+{
+    return (DivergenceRules){.subgroup_width = ((const AmdChip *)chip)->wave_size};
+}
 
 static void prepare(const KernelRequest *request)
 {
-    pass_begin_required(request->passes, "lower");
-    opt_lower_operations(request->function);
-    opt_end_pass(request->passes, request->function);
-
-    pass_begin_required(request->passes, "structurize");
-    opt_structurize(request->function);
-    opt_end_pass(request->passes, request->function);
-
-    if (pass_begin(request->passes, "share-phis")) {
-        const AmdChip *chip = request->chip;
-        opt_share_phis(request->function, chip->wave_size);
-        opt_end_pass(request->passes, request->function);
-    }
+    backend_prepare(request, opt_lower_operations, divergence_rules(request->chip));
 }
 
 static void end_code_pass(Passes *passes, const AmdCode *code)
@@ -67,16 +57,12 @@ static MachFunction *select_and_allocate(const KernelRequest *request, AmdKernel
     pass_begin_required(passes, "select");
     MachFunction *function =
         amd_function_create(arena, request->chip, kernel, passes->options->max_registers);
-    amd_select(function, request->chip, request->function, kernel);
+    amd_select(function, request->chip, request->function, divergence_rules(request->chip), kernel);
     if (pass_end(passes))
         mach_print_function(&passes->dump, function);
 
-    mach_prepare_allocation(function, passes);
-    if (request->view == BACKEND_VIEW_LIVENESS)
-        mach_print_liveness(request->view_text, function, kernel->compiled.signature);
-    mach_allocate(function, passes);
-    if (request->view == BACKEND_VIEW_MACHINE)
-        mach_print_function(request->view_text, function);
+    mach_measure(function, passes);
+    mach_allocate(function, request);
     return function;
 }
 
@@ -101,6 +87,7 @@ static CompiledKernel *compile(const KernelRequest *request)
 }
 
 const Backend amd_backend = {.prepare = prepare,
+                             .divergence_rules = divergence_rules,
                              .compile = compile,
                              .write_binary = amd_write_code_object,
                              .write_assembly = amd_write_assembly};

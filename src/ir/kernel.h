@@ -55,6 +55,12 @@ typedef struct KernelArg {
     bool is_const, is_restrict, is_volatile; /* as clGetKernelArgInfo reports them */
 } KernelArg;
 
+/* Whether the kernel's IR gets the argument's address, and not the argument. */
+static inline bool kernel_arg_is_by_address(const KernelArg *arg)
+{
+    return arg->kind == ARG_STRUCT || (arg->kind == ARG_VALUE && arg->components > 1);
+}
+
 typedef struct KernelSignature {
     const char *name;
     ARRAY(KernelArg) args;

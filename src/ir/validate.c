@@ -308,7 +308,7 @@ static void check_instruction(const Validator *validator, IrValue value)
 
 static bool parameter_fits(const KernelArg *arg, IrType type)
 {
-    if (arg->kind == ARG_STRUCT || (arg->kind == ARG_VALUE && arg->components > 1))
+    if (kernel_arg_is_by_address(arg))
         return type == ir_pointer_type(IR_SPACE_ARGUMENT);
     if (arg->kind != ARG_VALUE && type != (arg->kind == ARG_LOCAL_POINTER ? IR_B32 : IR_B64))
         return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pass.h"
-#include "ir/ir.h"
+#include "opt/divergence.h"
 
 typedef enum BackendView {
     BACKEND_VIEW_NONE,
@@ -34,8 +34,13 @@ typedef struct ProgramRequest {
 typedef struct Backend {
     /* Brings a function to the form that selection reads: lowered and structured. */
     void (*prepare)(const KernelRequest *request);
+    DivergenceRules (*divergence_rules)(const void *chip);
     /* Compiles a prepared function, in its job's memory. Kernels may be on separate threads. */
     CompiledKernel *(*compile)(const KernelRequest *request);
     void (*write_binary)(const ProgramRequest *program, Buffer *out);
     void (*write_assembly)(const ProgramRequest *program, Buffer *out);
 } Backend;
+
+/* A vendor's `prepare`, given its way of lowering operations. */
+void backend_prepare(const KernelRequest *request, void (*lower)(IrFunction *),
+                     DivergenceRules rules);

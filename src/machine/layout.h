@@ -34,6 +34,6 @@ static inline bool mach_reconverges(const MachBlock *block)
 static inline bool branch_is_divergent(const IrFunction *ir, const Divergence *divergence,
                                        IrBlockId block)
 {
-    const IrInst *last = ir_terminator(ir, block);
-    return last->op == IR_BRANCH && is_divergent(divergence, last->args[0]);
+    IrValue last = ARRAY_LAST(&ir_block(ir, block)->insts);
+    return ir_inst(ir, last)->op == IR_BRANCH && is_divergent(divergence, last);
 }

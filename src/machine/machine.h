@@ -248,6 +248,14 @@ static inline MachInst mach_inst(MachFunction *function, unsigned op, unsigned d
                       .use_count = (uint16_t)use_count};
 }
 
+/* Valid until the block gets another. */
+static inline MachInst *mach_append(MachFunction *function, MachBlockId block, MachInst inst)
+{
+    MachInstList *list = &mach_block(function, block)->insts;
+    ARRAY_PUSH(function->arena, list, inst);
+    return &ARRAY_LAST(list);
+}
+
 MachInst mach_copy(MachFunction *function, MachOperand to, MachOperand from, SourceLoc loc);
 
 /* A phi of the block's two predecessors in that CFG. Valid until the block gets another. */

@@ -57,22 +57,28 @@ static void fit_class(MachFunction *function, Passes *passes, unsigned class_id)
     }
 }
 
-void mach_prepare_allocation(MachFunction *function, Passes *passes)
+void mach_measure(MachFunction *function, Passes *passes)
 {
     run_required(function, passes, "machine-dce", mach_remove_dead_code);
     run_optional(function, passes, "isolate-phis", mach_isolate_phis);
     run_required(function, passes, "legalise", mach_legalise);
     run_required(function, passes, "liveness", mach_compute_liveness);
+}
+
+void mach_allocate(MachFunction *function, const KernelRequest *request)
+{
+    Passes *passes = request->passes;
     if (passes->options->optimise)
         run_optional(function, passes, "schedule", mach_schedule);
     for (unsigned class_id = 0; class_id < function->target.class_count; class_id++)
         fit_class(function, passes, class_id);
-}
+    if (request->view == BACKEND_VIEW_LIVENESS)
+        mach_print_liveness(request->view_text, function, request->function->kernel);
 
-void mach_allocate(MachFunction *function, Passes *passes)
-{
     run_required(function, passes, "assign", mach_assign);
     run_required(function, passes, "remove-phis", mach_remove_phis);
     if (passes->options->verify)
         mach_check(function);
+    if (request->view == BACKEND_VIEW_MACHINE)
+        mach_print_function(request->view_text, function);
 }

@@ -1,15 +1,14 @@
 /* The passes that take machine IR from values to registers, in the order in which they run. */
 #pragma once
 
-#include "base/pass.h"
+#include "machine/backend.h"
 #include "machine/machine.h"
 
-/* Everything below up to assignment. Leaves liveness current and each class's demand in its limit.
- */
-void mach_prepare_allocation(MachFunction *function, Passes *passes);
+/* Everything below up to liveness. The vendor may then set the classes' limits by the demand. */
+void mach_measure(MachFunction *function, Passes *passes);
 
-/* The rest. With --verify, the result is checked. */
-void mach_allocate(MachFunction *function, Passes *passes);
+/* The rest, and the view that was asked for. With --verify, the result is checked. */
+void mach_allocate(MachFunction *function, const KernelRequest *request);
 
 void mach_remove_dead_code(MachFunction *function);
 

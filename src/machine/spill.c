@@ -99,18 +99,20 @@ static void shrink_to(Spiller *spiller, int64_t size)
 static void spill_around(Spiller *spiller, MachInstList *out, const MachInst *inst,
                          MachBlockId block, uint32_t position)
 {
-    int64_t growth = 0;
+    int64_t freed = 0, def_count = 0;
     MACH_FOREACH_USE (use, inst) {
         if (!is_ours(spiller, use->value))
             continue;
         if (!spiller->place[use->value])
             reload(spiller, out, use->value, inst->loc);
         admit(spiller, (Resident){use->value, 0});
-        growth -= use->first_kill && !use->held;
+        freed += use->first_kill && !use->held;
     }
     MACH_FOREACH_DEF (def, inst)
-        growth += is_ours(spiller, def->value);
-    shrink_to(spiller, spiller->class->limit - MAX(growth, 0));
+        def_count += is_ours(spiller, def->value);
+    /* Without constraints, a use that lives on can be dropped to make room for the result. */
+    bool uses_stay = inst->flags & MACH_CONSTRAINED;
+    shrink_to(spiller, spiller->class->limit - (uses_stay ? MAX(def_count - freed, 0) : 0));
     ARRAY_PUSH(spiller->function->arena, out, *inst);
 
     MACH_FOREACH_USE (use, inst) {
@@ -119,6 +121,7 @@ static void spill_around(Spiller *spiller, MachInstList *out, const MachInst *in
         else if (is_ours(spiller, use->value) && !use->kill)
             admit(spiller, ranked(spiller, use->value, block, position));
     }
+    shrink_to(spiller, spiller->class->limit - def_count);
     MACH_FOREACH_DEF (def, inst) {
         if (!is_ours(spiller, def->value) || def->kill)
             continue;

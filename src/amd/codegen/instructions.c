@@ -23,9 +23,7 @@ MachInst *sel_append(Selector *sel, AmdOp op, unsigned def_count, unsigned use_c
 {
     MachInst inst = mach_inst(sel->function, amd_mach_op(op), def_count, use_count);
     inst.loc = sel->loc;
-    MachInstList *list = current_list(sel);
-    ARRAY_PUSH(sel->function->arena, list, inst);
-    return &ARRAY_LAST(list);
+    return mach_append(sel->function, sel->block, inst);
 }
 
 MachInst *sel_pinned(Selector *sel, AmdOp op, int32_t immediate)
@@ -42,9 +40,7 @@ MachInst *sel_pinned(Selector *sel, AmdOp op, int32_t immediate)
 Word sel_copy(Selector *sel, AmdClass to, Word word)
 {
     Word copy = mach_new_value(sel->function, to);
-    MachInst inst = mach_copy(sel->function, copy, word, sel->loc);
-    MachInstList *list = current_list(sel);
-    ARRAY_PUSH(sel->function->arena, list, inst);
+    mach_append(sel->function, sel->block, mach_copy(sel->function, copy, word, sel->loc));
     return copy;
 }
 
@@ -139,8 +135,9 @@ static bool take_literal(ScalarReads *reads, Word literal)
 }
 
 /* The operand for a constant that the instruction can hold; absent if it can't. */
-static Word embed_constant(ScalarReads *reads, AmdOperandInfo info, Wide value)
+static Word embed_constant(ScalarReads *reads, AmdOperandInfo info, Source source)
 {
+    Wide value = source.value;
     bool is_wide = info.dwords == 2;
     if (value.low.kind != MACH_CONSTANT || (is_wide && value.high.kind != MACH_CONSTANT) ||
         (info.kind != AMD_KIND_ANY && info.kind != AMD_KIND_SCALAR))
@@ -150,19 +147,20 @@ static Word embed_constant(ScalarReads *reads, AmdOperandInfo info, Wide value)
     AmdOperand code = amd_inline_constant(bits, width, info.is_float);
     if (code != AMD_LITERAL)
         return mach_special(code);
-    /* A double's literal is its upper half. */
+    /* A double's literal is its upper half, and LLVM's syntax can't put a modifier on it. */
     Word literal = is_wide ? value.high : mach_constant((uint32_t)bits);
-    bool fits = !is_wide || (info.is_float && !value.low.value);
+    bool fits = !is_wide || (info.is_float && !value.low.value && !source.neg && !source.abs);
     return fits && take_literal(reads, literal) ? literal : (Word){0};
 }
 
 /* Writes the source's operands, and returns how many they are. */
-static unsigned place_source(Selector *sel, ScalarReads *reads, AmdOperandInfo info, Wide value,
+static unsigned place_source(Selector *sel, ScalarReads *reads, AmdOperandInfo info, Source source,
                              Word *out)
 {
     if (info.dwords < 2)
-        value.high = (Word){0};
-    *out = value.low.kind == MACH_SPECIAL ? value.low : embed_constant(reads, info, value);
+        source.value.high = (Word){0};
+    Wide value = source.value;
+    *out = value.low.kind == MACH_SPECIAL ? value.low : embed_constant(reads, info, source);
     if (out->kind != MACH_ABSENT)
         return 1;
 
@@ -190,7 +188,7 @@ static unsigned place_sources(Selector *sel, const AmdOpInfo *info, const Source
 
     unsigned count = 0;
     for (unsigned i = 0; i < 3 && info->src[i].kind != AMD_KIND_NONE; i++) {
-        count += place_source(sel, &reads, info->src[i], sources[i].value, uses + count);
+        count += place_source(sel, &reads, info->src[i], sources[i], uses + count);
         *modifiers |= sources[i].neg << (AMD_MODIFIER_NEG_SHIFT + i) |
                       sources[i].abs << (AMD_MODIFIER_ABS_SHIFT + i);
     }

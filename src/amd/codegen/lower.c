@@ -3,8 +3,8 @@
 AmdInst *lowering_emit(Lowering *lowering, AmdOp op)
 {
     AmdCodeInst emitted = {.inst = amd_inst(op), .loc = lowering->loc};
-    if (amd_is_valu(&emitted.inst) && !amd_has(&emitted.inst, AMD_OP_SHORT_ONLY) &&
-        op != AMD_V_READFIRSTLANE_B32)
+    if (amd_is_valu(&emitted.inst) && emitted.inst.encoding < AMD_VOP3 &&
+        !amd_has(&emitted.inst, AMD_OP_SHORT_ONLY))
         emitted.inst.encoding = AMD_VOP3;
     ARRAY_PUSH(lowering->arena, lowering->out, emitted);
     return &ARRAY_LAST(lowering->out).inst;

@@ -5,8 +5,7 @@
 
 void sel_refuse(const Selector *sel, const IrInst *inst)
 {
-    job_fail(sel->scratch->job, inst->loc, "'%s' on %u bits is not supported on %s",
-             ir_ops[inst->op].name, ir_type_bits((IrType)inst->type), sel->chip->name);
+    mach_refuse(sel->ir, inst, sel->chip->name);
 }
 
 const Component *sel_component(const Selector *sel, IrValue value)
@@ -118,7 +117,7 @@ static uint64_t *find_sign_extended(const IrFunction *ir, Arena *arena)
 }
 
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
-                AmdKernel *kernel)
+                DivergenceRules rules, AmdKernel *kernel)
 {
     Arena *scratch = arena_create(function->arena->job);
     Selector sel = {.scratch = scratch,
@@ -131,7 +130,7 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
                     .sign_extended = find_sign_extended(ir, scratch),
                     .values = ARENA_ZEROED(scratch, Wide, ir->insts.count),
                     .saved_exec = ARENA_ZEROED(scratch, Word, ir->blocks.count)};
-    sel.divergence = divergence_analyse(ir, sel.structure, chip->wave_size, scratch);
+    sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
     sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
     function->loc = ir->loc;
     sel_plan_inputs(&sel);

@@ -86,22 +86,15 @@ static void compare_scalar(Selector *sel, const IrInst *inst, bool *inverted)
     }
 }
 
-static IrValue strip_not(const Selector *sel, IrValue condition, bool *inverted)
-{
-    for (; sel_inst(sel, condition)->op == IR_NOT; *inverted = !*inverted)
-        condition = sel_inst(sel, condition)->args[0];
-    return condition;
-}
-
 Word sel_mask(Selector *sel, IrValue condition, bool *inverted)
 {
-    Wide value = sel_value(sel, strip_not(sel, condition, inverted));
+    Wide value = sel_value(sel, mach_strip_not(sel->ir, condition, inverted));
     return value.high.kind == MACH_ABSENT ? value.low : value.high;
 }
 
 void sel_set_scc(Selector *sel, IrValue condition, bool *inverted)
 {
-    condition = strip_not(sel, condition, inverted);
+    condition = mach_strip_not(sel->ir, condition, inverted);
     const IrInst *inst = sel_inst(sel, condition);
     if (inst->block == sel->ir_block && has_scalar_form(sel, condition))
         compare_scalar(sel, inst, inverted);
@@ -133,7 +126,7 @@ static Word logic(Selector *sel, IrOp op, IrValue a, IrValue b, bool invert_b)
     if (sel_inst(sel, a)->op == IR_NOT && !invert_b)
         SWAP(IrValue, a, b);
     Word left = sel_value(sel, a).low;
-    b = strip_not(sel, b, &invert_b);
+    b = mach_strip_not(sel->ir, b, &invert_b);
     return sel_combine_masks(sel, op, left, sel_value(sel, b).low, invert_b);
 }
 

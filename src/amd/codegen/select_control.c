@@ -28,44 +28,17 @@ static void write_exec(Selector *sel, AmdOp op, Word a, Word b)
     keep_last(sel);
 }
 
-static Word *half(Wide *wide, unsigned index)
-{
-    return index ? &wide->high : &wide->low;
-}
-
-static unsigned word_count(const IrInst *inst)
-{
-    return inst->type == IR_B64 ? 2 : 1;
-}
-
 static Word phi_input(Selector *sel, const IrInst *phi, unsigned pred, unsigned index)
 {
     if (sel_inst(sel, phi->args[pred])->op == IR_UNDEF)
         return mach_undef();
     Wide value = sel_value(sel, phi->args[pred]);
-    return *half(&value, index);
+    return *wide_half(&value, index);
 }
 
-static Word add_phi(Selector *sel, MachBlockId block, AmdClass class_id, Word first, Word second)
+static Word phi_source(Selector *sel, AmdClass class_id, Word word)
 {
-    if (class_id == AMD_CLASS_SGPR) {
-        first = sel_scalar(sel, first);
-        second = sel_scalar(sel, second);
-    }
-    Word def = mach_new_value(sel->function, class_id);
-    /* In a divergent join, a uniform phi starts on the logical edges, until it is isolated. */
-    bool logical = class_id == AMD_CLASS_VGPR || mach_reconverges(mach_block(sel->function, block));
-    mach_add_phi(sel->function, block, logical ? MACH_LOGICAL : MACH_PHYSICAL, def, first, second);
-    return def;
-}
-
-static Word join_words(Selector *sel, MachBlockId block, AmdClass class_id, Word first, Word second)
-{
-    if (second.kind == MACH_UNDEF && first.kind != MACH_VALUE)
-        return first.kind == MACH_UNDEF ? mach_constant(0) : first;
-    if (mach_same(first, second) || (first.kind == MACH_UNDEF && second.kind == MACH_CONSTANT))
-        return second;
-    return add_phi(sel, block, class_id, first, second);
+    return class_id == AMD_CLASS_SGPR ? sel_scalar(sel, word) : word;
 }
 
 static bool is_running_mask(const Selector *sel, IrValue phi)
@@ -105,8 +78,8 @@ static void merge_running_masks(Selector *sel, IrBlockId join, unsigned arm)
             continue;
         Word before = sel->values[phi].low;
         Word here = sel_op2(sel, AMD_S_AND_B32, sel_value(sel, input).low, EXEC);
-        sel->values[phi] = narrow(
-            add_phi(sel, meeting, AMD_CLASS_SGPR, sel_binary(sel, IR_OR, before, here), before));
+        sel->values[phi] = narrow(mach_new_phi(sel->function, meeting, AMD_CLASS_SGPR,
+                                               sel_binary(sel, IR_OR, before, here), before));
     }
 }
 
@@ -125,10 +98,10 @@ static void preload_second_inputs(Selector *sel)
         const IrInst *inst = sel_inst(sel, phi);
         if (inst->type == IR_B1 || sel_is_uniform(sel, phi))
             continue;
-        for (unsigned index = 0; index < word_count(inst); index++) {
+        for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++) {
             Word input = phi_input(sel, inst, 1, index);
             if (input.kind != MACH_UNDEF && !sel_is_vgpr(sel, input))
-                *half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
+                *wide_half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
         }
     }
 }
@@ -138,16 +111,17 @@ static void select_join_phi(Selector *sel, IrValue phi, bool reconverges)
     const IrInst *inst = sel_inst(sel, phi);
     if (reconverges && is_running_mask(sel, phi))
         return;
-    for (unsigned index = 0; index < word_count(inst); index++) {
+    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++) {
         Word first = phi_input(sel, inst, 0, index), second = phi_input(sel, inst, 1, index);
-        Word *result = half(&sel->values[phi], index);
+        Word *result = wide_half(&sel->values[phi], index);
         if (result->kind != MACH_ABSENT && first.kind != MACH_UNDEF && !mach_same(first, second))
             second = *result;
         /* After a divergent if, a VGPR would hold a uniform value only in the lanes of one arm. */
         bool scalar = sel_is_uniform(sel, phi) &&
                       (reconverges || (!sel_is_vgpr(sel, first) && !sel_is_vgpr(sel, second)));
         AmdClass class_id = scalar || inst->type == IR_B1 ? AMD_CLASS_SGPR : AMD_CLASS_VGPR;
-        *result = join_words(sel, sel->block, class_id, first, second);
+        *result = mach_join(sel->function, sel->block, class_id, phi_source(sel, class_id, first),
+                            phi_source(sel, class_id, second));
     }
 }
 
@@ -156,17 +130,19 @@ static void select_header_phi(Selector *sel, IrValue phi)
     const IrInst *inst = sel_inst(sel, phi);
     bool is_float = ir_op_is(sel_inst(sel, inst->args[1])->op, IR_FLOAT);
     bool scalar = inst->type == IR_B1 || (sel_is_uniform(sel, phi) && !is_float);
-    for (unsigned index = 0; index < word_count(inst); index++)
-        *half(&sel->values[phi], index) =
-            add_phi(sel, sel->block, scalar ? AMD_CLASS_SGPR : AMD_CLASS_VGPR,
-                    phi_input(sel, inst, 0, index), mach_undef());
+    AmdClass class_id = scalar ? AMD_CLASS_SGPR : AMD_CLASS_VGPR;
+    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+        *wide_half(&sel->values[phi], index) =
+            mach_new_phi(sel->function, sel->block, class_id,
+                         phi_source(sel, class_id, phi_input(sel, inst, 0, index)), mach_undef());
 }
 
 static void close_header_phis(Selector *sel, IrBlockId header)
 {
     MachInst *next = mach_block(sel->function, sel->block_of[header])->phis.items;
     IR_FOREACH_PHI (phi, sel->ir, header) {
-        for (unsigned index = 0; index < word_count(sel_inst(sel, phi)); index++, next++) {
+        for (unsigned index = 0; index < words_in_type((IrType)sel_inst(sel, phi)->type);
+             index++, next++) {
             Word input = phi_input(sel, sel_inst(sel, phi), 1, index);
             mach_uses(next)[1] = next->op == MACH_PHYSICAL_PHI ? sel_scalar(sel, input) : input;
         }
@@ -184,35 +160,30 @@ static void capture_exit_values(Selector *sel)
         Wide value = sel_value(sel, inst->args[0]);
         if (inst->type == IR_B1) {
             MachBlock *top = mach_block(sel->function, sel->block_of[header]);
-            Word before =
-                add_phi(sel, sel->block_of[header], AMD_CLASS_SGPR, mach_constant(0), mach_undef());
+            Word before = mach_new_phi(sel->function, sel->block_of[header], AMD_CLASS_SGPR,
+                                       mach_constant(0), mach_undef());
             Word others = sel_op2(sel, AMD_S_AND_NOT1_B32, before, EXEC);
             value = narrow(
                 sel_binary(sel, IR_OR, others, sel_op2(sel, AMD_S_AND_B32, value.low, EXEC)));
             mach_uses(&ARRAY_LAST(&top->phis))[1] = value.low;
         } else {
-            for (unsigned index = 0; index < word_count(inst); index++)
-                if (half(&value, index)->kind == MACH_VALUE)
-                    *half(&value, index) = sel_in_vgpr(sel, *half(&value, index));
+            for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+                if (wide_half(&value, index)->kind == MACH_VALUE)
+                    *wide_half(&value, index) = sel_in_vgpr(sel, *wide_half(&value, index));
         }
         sel->values[phi] = value;
     }
 }
 
-/* A copy gives the value a new life outside the loop, so that spilling that doesn't touch the loop.
- */
 static void select_exit_phi(Selector *sel, IrValue phi)
 {
     const IrInst *inst = sel_inst(sel, phi);
     Wide value = sel->values[phi];
     if (value.low.kind == MACH_ABSENT)
         value = sel_value(sel, inst->args[0]);
-    for (unsigned index = 0; index < word_count(inst); index++) {
-        Word word = *half(&value, index);
-        if (word.kind == MACH_VALUE)
-            word = sel_copy(sel, (AmdClass)mach_class_of(sel->function, word.value), word);
-        *half(&sel->values[phi], index) = word;
-    }
+    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+        *wide_half(&sel->values[phi], index) =
+            mach_renew(sel->function, sel->block, *wide_half(&value, index));
 }
 
 void sel_enter_block(Selector *sel)

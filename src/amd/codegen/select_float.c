@@ -47,14 +47,7 @@ static const uint16_t forms[IR_OP_COUNT][3] = {
 Source sel_float_source(Selector *sel, IrValue value)
 {
     Source source = {0};
-    for (;; value = sel_inst(sel, value)->args[0]) {
-        IrOp op = (IrOp)sel_inst(sel, value)->op;
-        if (op != IR_FNEG && op != IR_FABS)
-            break;
-        source.neg ^= op == IR_FNEG && !source.abs;
-        source.abs |= op == IR_FABS;
-    }
-    source.value = sel_value(sel, value);
+    source.value = sel_value(sel, mach_strip_sign(sel->ir, value, &source));
     return source;
 }
 

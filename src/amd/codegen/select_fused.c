@@ -73,45 +73,6 @@ static Word fuse_from_table(Match match, const IrInst *inst, const Fusion *table
     return NONE;
 }
 
-/* The argument of a two-argument instruction that isn't `one`; 0 if neither is. */
-static IrValue other_arg(const IrInst *inst, IrValue one)
-{
-    return inst->args[0] == one ? inst->args[1] : inst->args[1] == one ? inst->args[0] : 0;
-}
-
-/* a ^ ((a ^ b) & mask) */
-static Word fuse_xor_select(Match match, IrValue a, IrValue masked)
-{
-    const IrInst *masking = vector_inner(match, masked, IR_AND);
-    for (unsigned side = 0; masking && side < 2; side++) {
-        const IrInst *difference = sel_inst(match.sel, masking->args[side]);
-        IrValue b = difference->op == IR_XOR ? other_arg(difference, a) : 0;
-        if (b)
-            return emit(match, AMD_V_BFI_B32, masking->args[!side], b, a);
-    }
-    return NONE;
-}
-
-static bool is_complement(const Selector *sel, IrValue value, IrValue of)
-{
-    const IrInst *inst = sel_inst(sel, value), *other = sel_inst(sel, of);
-    if (inst->op == IR_CONST && other->op == IR_CONST)
-        return (inst->bits ^ other->bits) == low_mask(ir_type_bits((IrType)inst->type));
-    return inst->op == IR_NOT && inst->args[0] == of;
-}
-
-/* (b & mask) | (a & ~mask), or the same with xor */
-static Word fuse_or_select(Match match, IrValue set, IrValue clear)
-{
-    const IrInst *with = sel_absorbable(match.sel, set, IR_AND);
-    const IrInst *without = sel_absorbable(match.sel, clear, IR_AND);
-    for (unsigned i = 0; with && without && i < 4; i++)
-        if (is_complement(match.sel, without->args[i / 2], with->args[i % 2]))
-            return emit(match, AMD_V_BFI_B32, with->args[i % 2], with->args[!(i % 2)],
-                        without->args[!(i / 2)]);
-    return NONE;
-}
-
 /* a & ~b, a | ~b and a ^ ~b */
 static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
 {
@@ -131,16 +92,12 @@ static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
 Word sel_fuse_bitwise(Selector *sel, const IrInst *inst, bool high)
 {
     Match match = {sel, high};
+    BitSelect bits = mach_match_bit_select(sel->ir, sel->use_counts, inst);
+    if (bits.mask && !sel->uniform)
+        return emit(match, AMD_V_BFI_B32, bits.mask, bits.if_set, bits.if_clear);
     Word fused = NONE;
-    for (unsigned side = 0; side < 2 && fused.kind == MACH_ABSENT; side++) {
-        IrValue a = inst->args[side], b = inst->args[!side];
-        if (!sel->uniform && inst->op == IR_XOR)
-            fused = fuse_xor_select(match, a, b);
-        if (!sel->uniform && inst->op != IR_AND && fused.kind == MACH_ABSENT)
-            fused = fuse_or_select(match, a, b);
-        if (fused.kind == MACH_ABSENT)
-            fused = fuse_not(match, (IrOp)inst->op, a, b);
-    }
+    for (unsigned side = 0; side < 2 && fused.kind == MACH_ABSENT; side++)
+        fused = fuse_not(match, (IrOp)inst->op, inst->args[side], inst->args[!side]);
     if (fused.kind != MACH_ABSENT || sel->uniform)
         return fused;
     return fuse_from_table(match, inst, bitwise_fusions, COUNT_OF(bitwise_fusions));

@@ -14,19 +14,6 @@ unsigned sel_widest_scalar_load(const Selector *sel)
     return MIN(1u << log2_floor(quarter), (unsigned)WIDEST_SCALAR_LOAD);
 }
 
-/* Returns the address of a variable that is added to the `*size` bytes so far. */
-static uint32_t allot(const Selector *sel, uint32_t *size, uint32_t limit, const char *memory,
-                      IrSlot variable)
-{
-    uint64_t address = align_up(*size, variable.align), end = address + variable.size;
-    if (end > limit)
-        job_fail(sel->scratch->job, variable.loc ? variable.loc : sel->ir->loc,
-                 "kernel '%s' needs more than the %u bytes of %s memory that %s has", sel->ir->name,
-                 limit, memory, sel->chip->name);
-    *size = (uint32_t)end;
-    return (uint32_t)address;
-}
-
 static Wide in_prologue(Selector *sel, Wide (*make)(Selector *, const IrInst *), const IrInst *inst)
 {
     MachBlockId block = sel->block;
@@ -58,7 +45,7 @@ static Wide make_parameter(Selector *sel, const IrInst *param)
 {
     const KernelArg *arg = &sel->ir->kernel->args.items[param->index];
     uint32_t offset = sel->inputs.offsets[param->index];
-    if (arg->kind == ARG_STRUCT || (arg->kind == ARG_VALUE && arg->components > 1))
+    if (kernel_arg_is_by_address(arg))
         return sel_add_wide(sel, sel->inputs.arguments, wide_constant(offset));
     return argument_at(sel, offset, (IrType)param->type);
 }
@@ -78,26 +65,13 @@ static Wide make_global_address(Selector *sel, const IrInst *global)
 
 Wide sel_floating(Selector *sel, const IrInst *inst)
 {
-    KernelStats *stats = &sel->kernel->compiled.stats;
-    JOB_ASSERT(sel->scratch->job, ir_op_is(inst->op, IR_FLOATING));
     if (inst->op == IR_PARAM)
         return in_prologue(sel, make_parameter, inst);
-    if (inst->op == IR_SLOT)
-        return narrow(mach_constant(allot(sel, &stats->private_bytes, MAX_PRIVATE_BYTES, "private",
-                                          sel->ir->slots.items[inst->index])));
-    if (inst->op == IR_GLOBAL) {
-        const IrGlobal *global = &sel->ir->module->globals.items[inst->index];
-        if (global->space != IR_SPACE_LOCAL)
-            return in_prologue(sel, make_global_address, inst);
-        IrSlot variable = {.size = global->size, .align = global->align, .loc = global->loc};
-        return narrow(mach_constant(
-            allot(sel, &stats->lds_bytes, sel->chip->max_lds_bytes, "local", variable)));
-    }
-    uint64_t bits = inst->op == IR_CONST ? inst->bits : 0;
-    if (inst->type == IR_B64)
-        return wide_constant(bits);
-    /* Extending the sign makes a mask of a boolean, and more narrow constants inline ones. */
-    return narrow(mach_constant((uint32_t)sign_extend(bits, ir_type_bits((IrType)inst->type))));
+    if (mach_is_in_module_data(sel->ir, inst))
+        return in_prologue(sel, make_global_address, inst);
+    return mach_constant_words(
+        sel->ir, inst, &sel->kernel->compiled.stats,
+        (MemoryLimits){sel->chip->name, MAX_PRIVATE_BYTES, sel->chip->max_lds_bytes});
 }
 
 static Wide hidden(Selector *sel, uint32_t offset, IrType type)

@@ -11,17 +11,7 @@
 
 #include "amd/codegen/target.h"
 #include "machine/layout.h"
-
-typedef MachOperand Word;
-
-typedef struct Wide {
-    Word low, high; /* `high` is absent below 64 bits */
-} Wide;
-
-typedef struct Source {
-    Wide value;
-    bool neg, abs;
-} Source;
+#include "machine/words.h"
 
 /* One result of a load. A narrow one also says where it lies, so that extending it is one step. */
 typedef struct Component {
@@ -99,26 +89,6 @@ static inline bool sel_is_vgpr(const Selector *sel, Word word)
 static inline bool sel_has_vgpr(const Selector *sel, Wide wide)
 {
     return sel_is_vgpr(sel, wide.low) || sel_is_vgpr(sel, wide.high);
-}
-
-static inline bool word_is(Word word, uint32_t bits)
-{
-    return word.kind == MACH_CONSTANT && word.value == bits;
-}
-
-static inline Wide wide_constant(uint64_t bits)
-{
-    return (Wide){mach_constant((uint32_t)bits), mach_constant((uint32_t)(bits >> 32))};
-}
-
-static inline Wide narrow(Word word)
-{
-    return (Wide){.low = word};
-}
-
-static inline Source plain(Wide value)
-{
-    return (Source){.value = value};
 }
 
 /* instructions.c: legal instructions from any operands. */

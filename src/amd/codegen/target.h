@@ -35,7 +35,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
 
 /* Fills in the kernel's memory sizes and what it wants at launch. */
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
-                AmdKernel *kernel);
+                DivergenceRules rules, AmdKernel *kernel);
 
 /* From an allocated function. Fills in the kernel's spill statistics. */
 AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel);

@@ -127,8 +127,8 @@ static void run(Job *job, void *data)
     if (what->pass) {
         what->pass(what->toy->function);
     } else {
-        mach_prepare_allocation(what->toy->function, &what->toy->passes);
-        mach_allocate(what->toy->function, &what->toy->passes);
+        mach_measure(what->toy->function, &what->toy->passes);
+        mach_allocate(what->toy->function, &(KernelRequest){.passes = &what->toy->passes});
     }
 }
 

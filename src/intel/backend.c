@@ -1,0 +1,84 @@
+/* The Intel code generator's passes, in order. */
+#include "intel/codegen/target.h"
+#include "intel/intel.h"
+#include "machine/passes.h"
+#include "machine/print.h"
+#include "opt/lower.h"
+
+static DivergenceRules divergence_rules(const void *chip)
+{
+    (void)chip;
+    return (DivergenceRules){.uniform_for_whole_group = true};
+}
+
+static void prepare(const KernelRequest *request)
+{
+    backend_prepare(request, opt_lower_for_plain_alu, divergence_rules(request->chip));
+}
+
+static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRules rules,
+                                    Arena *kept, Arena *arena)
+{
+    Passes *passes = request->passes;
+    const IrFunction *ir = request->function;
+    IntelUnit unit = {.chip = request->chip,
+                      .options = passes->options,
+                      .kernel = ARENA_NEW(kept, IntelKernel),
+                      .function = intel_function_create(arena, ir->name),
+                      .flushes_denormals = ir->module->flush_denormals};
+    unit.kernel->compiled.signature = ir->kernel;
+    unit.kernel->code.arena = kept;
+    unit.function->loc = ir->loc;
+
+    pass_begin_required(passes, "select");
+    intel_select(&unit, ir, rules);
+    if (pass_end(passes))
+        mach_print_function(&passes->dump, unit.function);
+    mach_measure(unit.function, passes);
+    return unit;
+}
+
+static void end_code_pass(Passes *passes, const IntelCode *code)
+{
+    if (pass_end(passes))
+        intel_print_code(&passes->dump, code);
+}
+
+static void finish_code(const IntelUnit *unit, Passes *passes)
+{
+    pass_begin_required(passes, "emit");
+    IntelCode code = intel_lower(unit);
+    end_code_pass(passes, &code);
+
+    pass_begin_required(passes, "waits");
+    intel_resolve_dependencies(&code, passes->options->force_waits);
+    end_code_pass(passes, &code);
+
+    pass_begin_required(passes, "assemble");
+    intel_assemble(&code, unit->kernel, !pass_is_disabled(passes, "shrink"),
+                   passes->options->verify);
+    end_code_pass(passes, &code);
+}
+
+static CompiledKernel *compile(const KernelRequest *request)
+{
+    Arena *kept = arena_create(ir_job(request->function)), *arena = arena_create(kept->job);
+    DivergenceRules rules = divergence_rules(request->chip);
+    IntelUnit unit = select_and_measure(request, rules, kept, arena);
+    if (!intel_uniforms_fit(&unit)) {
+        /* Uniform values can't spill, so a kernel with hundreds of them holds them per lane. */
+        rules.nothing_uniform = true;
+        unit = select_and_measure(request, rules, kept, arena);
+    }
+    intel_divide_file(&unit);
+    mach_allocate(unit.function, request);
+    finish_code(&unit, request->passes);
+    arena_destroy(arena);
+    return &unit.kernel->compiled;
+}
+
+const Backend intel_backend = {.prepare = prepare,
+                               .divergence_rules = divergence_rules,
+                               .compile = compile,
+                               .write_binary = intel_write_zebin,
+                               .write_assembly = intel_write_assembly};

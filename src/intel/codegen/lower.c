@@ -1,0 +1,127 @@
+#include "intel/codegen/lower.h"
+
+/* Bits of cr0 that keep denormals. */
+#define KEEP_HALF_AND_DOUBLE 0x440
+#define KEEP_SINGLE 0x80
+
+#define FIRST_EIGHT_LANES 0x76543210
+
+static void lower_address(Emitter *emitter, const MachInst *inst)
+{
+    emit_mov(emitter, UNIFORM_SLICE,
+             emitter_operand(emitter, inst->operands[0], UNIFORM_SLICE, INTEL_UD),
+             immediate_of(0, INTEL_UD));
+    ARRAY_LAST(emitter->out).address_kind = inst->modifiers;
+    ARRAY_LAST(emitter->out).address_index = (uint32_t)inst->immediate;
+}
+
+static void lower_inst(Emitter *emitter, const MachInst *inst)
+{
+    if (inst->loc)
+        emitter->loc = inst->loc;
+    if (inst->op < MACH_FIRST_VENDOR_OP) {
+        lower_parallel_copy(emitter, inst);
+        return;
+    }
+    switch (inst->op - MACH_FIRST_VENDOR_OP) {
+    case INTEL_BALLOT:
+    case INTEL_SHUFFLE:
+    case INTEL_PAYLOAD_BYTE:
+        lower_across_lanes(emitter, inst);
+        break;
+    case INTEL_ADDRESS:
+        lower_address(emitter, inst);
+        break;
+    case INTEL_MESSAGE:
+        lower_message(emitter, inst);
+        break;
+    case INTEL_MEMORY_FENCE:
+    case INTEL_BARRIER:
+        lower_synchronisation(emitter, inst);
+        break;
+    case INTEL_END:
+        lower_end(emitter);
+        break;
+    case INTEL_UNIFORM_BRANCH:
+    case INTEL_DIVERGENT_BRANCH:
+        break;
+    default:
+        lower_alu(emitter, inst);
+    }
+}
+
+static void number_lanes(Emitter *emitter)
+{
+    unsigned byte = emitter->frame.lane_ids * INTEL_GRF_BYTES;
+    IntelOperand first = grf_at(byte, INTEL_UW, 1);
+    emit_mov(emitter, (Slice){0, 8}, first, immediate_of(FIRST_EIGHT_LANES, INTEL_V))->flags |=
+        INTEL_NO_MASK;
+    for (unsigned done = 8; done < emitter->frame.simd; done *= 2)
+        emit_inst(emitter, INTEL_ADD, (Slice){0, done}, grf_at(byte + 2 * done, INTEL_UW, 1), first,
+                  immediate_of(done, INTEL_UW))
+            ->flags |= INTEL_NO_MASK;
+}
+
+/* A slot has a word for each lane, side by side. */
+static void address_spill_slots(Emitter *emitter)
+{
+    IntelOperand base = emitter_temporary(emitter, 0, UNIFORM_SLICE, INTEL_UD);
+    uint32_t private_bytes =
+        emitter->unit->kernel->compiled.stats.private_bytes * emitter->frame.simd;
+    emit_inst(emitter, INTEL_AND, UNIFORM_SLICE, base,
+              emitter_operand(emitter, mach_special(INTEL_SCRATCH_BASE), UNIFORM_SLICE, INTEL_UD),
+              immediate_of(INTEL_SCRATCH_BASE_MASK, INTEL_UD));
+    emit_inst(emitter, INTEL_ADD, UNIFORM_SLICE, base, base, immediate_of(private_bytes, INTEL_UD));
+    FOREACH_SLICE(slice, emitter, false, 16)
+    {
+        IntelOperand addresses =
+            grf_at(emitter_lane_byte(emitter, emitter->spill_addresses, slice.first), INTEL_UD, 1);
+        emit_inst(emitter, INTEL_SHL, slice, addresses,
+                  emitter_operand(emitter, mach_special(INTEL_SPECIAL_LANE), slice, INTEL_UW),
+                  immediate_of(2, INTEL_UW));
+        emit_inst(emitter, INTEL_ADD, slice, addresses, addresses, base);
+    }
+}
+
+static void begin_thread(Emitter *emitter, bool spills)
+{
+    IntelOperand control = arf_of(INTEL_CR, 0, INTEL_UD, 0);
+    uint32_t keep = KEEP_HALF_AND_DOUBLE | (emitter->unit->flushes_denormals ? 0 : KEEP_SINGLE);
+    emit_inst(emitter, INTEL_OR, UNIFORM_SLICE, control, control, immediate_of(keep, INTEL_UW));
+    if (spills || emitter->unit->reads_lane_ids)
+        number_lanes(emitter);
+    if (spills)
+        address_spill_slots(emitter);
+}
+
+IntelCode intel_lower(const IntelUnit *unit)
+{
+    const MachFunction *function = unit->function;
+    KernelStats *stats = &unit->kernel->compiled.stats;
+    uint32_t slots = function->target.classes[INTEL_CLASS_SCRATCH].limit;
+    uint32_t values = function->used.of[INTEL_CLASS_LANE] + (slots != 0);
+    IntelCodeList *blocks = ARENA_ZEROED(function->arena, IntelCodeList, function->blocks.count);
+    Emitter emitter = {.unit = unit,
+                       .function = function,
+                       .frame = unit->frame,
+                       .out = blocks,
+                       .loc = function->loc,
+                       .orderer = copy_orderer_create(function, function->arena),
+                       .spill_addresses = function->used.of[INTEL_CLASS_LANE]};
+    emitter.frame.bank = 2 * values;
+
+    stats->simd = unit->frame.simd;
+    stats->grfs = unit->frame.lanes + values * stats->simd / 8;
+    stats->spilled_grfs = function->spilled.of[INTEL_CLASS_LANE] * stats->simd / 8;
+    stats->spilled_flags = function->spilled.of[INTEL_CLASS_FLAG];
+    stats->scratch_bytes = stats->private_bytes + slots * 4;
+    stats->max_waves = unit->chip->threads_per_eu;
+
+    begin_thread(&emitter, slots != 0);
+    MACH_FOREACH_BLOCK (id, function) {
+        emitter.out = &blocks[id];
+        MACH_FOREACH_INST (inst, mach_block(function, id))
+            lower_inst(&emitter, inst);
+    }
+    return lower_control_flow(&emitter, blocks);
+}

@@ -1,0 +1,150 @@
+/* Sends: memory, fences, barriers and the end of the thread. */
+#include "intel/codegen/lower.h"
+
+#define EOT_GRF (INTEL_GRF_COUNT - 1)
+#define BARRIER_ID_BYTE 8
+
+static const Slice whole_register = {0, 8};
+
+/* The half of the temporaries that the last send didn't use. */
+static unsigned take_turn(Emitter *emitter)
+{
+    return emitter->turn++ % 2 * (INTEL_TEMPORARY_GRFS / 2);
+}
+
+static IntelOperand gather_address(Emitter *emitter, Slice slice, const MachOperand *words,
+                                   unsigned temporary)
+{
+    IntelOperand gathered = emitter_temporary(emitter, temporary, slice, INTEL_UD);
+    if (words[1].kind != MACH_ABSENT)
+        emit_interleave(emitter, slice, temporary, words);
+    else if (slice.lanes == 1)
+        emit_mov(emitter, slice, gathered, emitter_operand(emitter, words[0], slice, INTEL_UD));
+    else
+        return emitter_operand(emitter, words[0], slice, INTEL_UD);
+    return gathered;
+}
+
+/* A reply takes a register for each word even for one lane, so it can't go where uniforms live. */
+static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage message)
+{
+    unsigned reply = INTEL_TEMPORARY_GRFS / 2;
+    IntelOperand address = gather_address(emitter, UNIFORM_SLICE, mach_uses(inst), 0);
+    emit_send(emitter, UNIFORM_SLICE, message,
+              emitter_temporary(emitter, reply, UNIFORM_SLICE, INTEL_UD), address,
+              null_of(INTEL_UD));
+    MACH_FOREACH_DEF (def, inst)
+        if (!def->kill)
+            emit_mov(emitter, UNIFORM_SLICE, emitter_operand(emitter, *def, UNIFORM_SLICE, INTEL_D),
+                     emitter_temporary(emitter, reply + (unsigned)(def - inst->operands),
+                                       UNIFORM_SLICE, INTEL_D));
+}
+
+static IntelOperand gather_data(Emitter *emitter, Slice slice, const MachInst *inst,
+                                unsigned temporary)
+{
+    for (unsigned i = 2; i < inst->use_count; i++)
+        emit_mov(emitter, slice, emitter_temporary(emitter, temporary + i - 2, slice, INTEL_D),
+                 emitter_operand(emitter, mach_uses(inst)[i], slice, INTEL_D));
+    return emitter_temporary(emitter, temporary, slice, INTEL_UD);
+}
+
+void lower_message(Emitter *emitter, const MachInst *inst)
+{
+    IntelMessage message;
+    memcpy(&message, &inst->immediate, sizeof message);
+    if (inst->def_count && emitter_class(emitter, inst->operands[0]) == INTEL_CLASS_UNIFORM) {
+        load_uniform(emitter, inst, message);
+        return;
+    }
+    bool is_atomic = message.kind == INTEL_ATOMIC;
+    FOREACH_SLICE(slice, emitter, false, is_atomic ? 8 : 16)
+    {
+        unsigned temporary = take_turn(emitter);
+        IntelOperand address = gather_address(emitter, slice, mach_uses(inst), temporary);
+        IntelOperand data = null_of(INTEL_UD), dst = data;
+        if (inst->use_count > 2)
+            data = is_atomic ? gather_data(emitter, slice, inst, temporary + 2)
+                             : emitter_operand(emitter, mach_uses(inst)[2], slice, INTEL_UD);
+        if (inst->def_count)
+            dst = emitter_operand(emitter, inst->operands[0], slice, INTEL_UD);
+        emit_send(emitter, slice, message, dst, address, data);
+    }
+}
+
+static void ignore_mask(const Emitter *emitter)
+{
+    ARRAY_LAST(emitter->out).inst.flags |= INTEL_NO_MASK;
+}
+
+/* Reading the reply is what waits for the fence. */
+static void fence(Emitter *emitter, IntelSurface surface)
+{
+    IntelOperand reply = emitter_temporary(emitter, take_turn(emitter), whole_register, INTEL_UD);
+    emit_send(emitter, whole_register, (IntelMessage){.kind = INTEL_FENCE, .surface = surface},
+              reply, grf_at(0, INTEL_UD, 1), null_of(INTEL_UD));
+    ignore_mask(emitter);
+    emit_mov(emitter, whole_register, null_of(INTEL_UD), reply);
+    ignore_mask(emitter);
+}
+
+/* Before Xe-LP, local memory is part of the same cache, and one fence serves both. */
+static void fence_spaces(Emitter *emitter, bool local, bool global)
+{
+    bool apart = emitter->unit->chip->generation >= INTEL_XE_LP;
+    if (local && apart)
+        fence(emitter, INTEL_SURFACE_SLM);
+    if (global || (local && !apart))
+        fence(emitter, INTEL_SURFACE_A64);
+}
+
+static void meet(Emitter *emitter)
+{
+    bool is_gen9 = emitter->unit->chip->generation == INTEL_GEN9;
+    IntelOperand payload = emitter_temporary(emitter, take_turn(emitter), whole_register, INTEL_UD);
+    emit_inst(emitter, INTEL_AND, whole_register, payload, grf_at(BARRIER_ID_BYTE, INTEL_UD, 0),
+              immediate_of(is_gen9 ? 0x8f000000 : 0x7f000000, INTEL_UD));
+    ignore_mask(emitter);
+    emit_send(emitter, UNIFORM_SLICE, (IntelMessage){.kind = INTEL_SIGNAL_BARRIER},
+              null_of(INTEL_UD), payload, null_of(INTEL_UD));
+    IntelOperand none = {0};
+    IntelInst *wait =
+        emit_inst(emitter, is_gen9 ? INTEL_WAIT : INTEL_SYNC, UNIFORM_SLICE, none,
+                  is_gen9 ? arf_of(INTEL_N, 0, INTEL_UD, 0) : null_of(INTEL_UD), none);
+    wait->function = is_gen9 ? 0 : INTEL_SYNC_BAR;
+}
+
+void lower_synchronisation(Emitter *emitter, const MachInst *inst)
+{
+    fence_spaces(emitter, inst->immediate & IR_FENCE_LOCAL, inst->immediate & IR_FENCE_GLOBAL);
+    if (inst->op != intel_mach_op(INTEL_BARRIER))
+        return;
+    if (!inst->def_count) {
+        meet(emitter);
+        return;
+    }
+    uint8_t flag = emitter_flag(emitter, inst->operands[0]);
+    unsigned simd = emitter->frame.simd;
+    IntelOperand none = {0};
+    emit_ballot(emitter, flag, mach_constant(1));
+    uint32_t jump = emitter->out->count;
+    IntelInst *skip = emit_inst(emitter, INTEL_JMPI, UNIFORM_SLICE, none, none, none);
+    emit_predicate(skip, flag, true);
+    skip->predicate = simd == 8 ? INTEL_ANY8H : simd == 16 ? INTEL_ANY16H : INTEL_ANY32H;
+    meet(emitter);
+    emitter->out->items[jump].inst.jip = (int32_t)(emitter->out->count - jump);
+}
+
+void lower_end(Emitter *emitter)
+{
+    const IntelUnit *unit = emitter->unit;
+    /* As Intel's compiler does: on Xe-LP a thread's writes must be done before it ends. */
+    if (unit->chip->generation >= INTEL_XE_LP)
+        fence_spaces(emitter, unit->writes_local, unit->writes_global);
+    IntelOperand header = grf_at(EOT_GRF * INTEL_GRF_BYTES, INTEL_UD, 1);
+    emit_mov(emitter, whole_register, header, grf_at(0, INTEL_UD, 1));
+    ignore_mask(emitter);
+    emit_send(emitter, whole_register, (IntelMessage){.kind = INTEL_END_THREAD}, null_of(INTEL_UD),
+              header, null_of(INTEL_UD));
+    ignore_mask(emitter);
+}

@@ -1,0 +1,45 @@
+/* Fences, barriers, and operations across the lanes of a thread. */
+#include "intel/codegen/selector.h"
+
+void pick_synchronise(IntelSelector *sel, const IrInst *inst)
+{
+    bool meets = inst->op == IR_BARRIER;
+    /* A thread that runs through with no lane on must not arrive, and finds that out with a flag.
+     */
+    bool guarded = meets && sel->divergent_depth && sel->unit->chip->fuses_eus;
+    MachInst *emitted = pick_append(sel, meets ? INTEL_BARRIER : INTEL_MEMORY_FENCE, guarded, 0);
+    if (guarded)
+        emitted->operands[0] = mach_new_value(sel->function, INTEL_CLASS_UNIFORM_FLAG);
+    emitted->flags = MACH_KEEP | MACH_PINNED;
+    emitted->immediate = (int32_t)inst->index;
+    sel->unit->kernel->has_barrier |= meets;
+}
+
+static Word ballot(IntelSelector *sel, Word votes)
+{
+    votes = pick_in_class(sel, INTEL_CLASS_LANE, votes);
+    MachInst *inst = pick_append(sel, INTEL_BALLOT, 2, 1);
+    inst->operands[0] = mach_new_value(sel->function, INTEL_CLASS_LANE);
+    inst->operands[1] = mach_new_value(sel->function, INTEL_CLASS_UNIFORM_FLAG);
+    inst->operands[2] = votes;
+    return inst->operands[0];
+}
+
+Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst)
+{
+    Word value = pick_word(sel, inst->args[0]);
+    if (inst->op == IR_BALLOT)
+        return (Wide){ballot(sel, value), mach_constant(0)};
+    if (!pick_is_in(sel, value, INTEL_CLASS_LANE))
+        return narrow(value);
+    Word lane = inst->op == IR_SHUFFLE
+                    ? pick_word(sel, inst->args[1])
+                    : pick_op1(sel, INTEL_FBL, INTEL_UD, ballot(sel, mach_constant(1)));
+    if (lane.kind != MACH_CONSTANT)
+        lane = pick_in_class(sel, INTEL_CLASS_LANE, lane);
+    MachInst *shuffle = pick_append(sel, INTEL_SHUFFLE, 1, 2);
+    shuffle->operands[0] = mach_new_value(sel->function, INTEL_CLASS_LANE);
+    shuffle->operands[1] = mach_with(value, MACH_LATE_KILL); /* it is read in several steps */
+    shuffle->operands[2] = lane;
+    return narrow(shuffle->operands[0]);
+}

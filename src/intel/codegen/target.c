@@ -1,0 +1,152 @@
+#include "intel/codegen/target.h"
+
+/* A four-word store and its address; or a multiply-add of doubles. */
+#define WIDEST_INSTRUCTION_VALUES 8
+
+#define MAX_THREADS_IN_GROUP 56
+#define WORDS_IN_GRF (INTEL_GRF_BYTES / 4)
+
+static uint32_t budget(const MachFunction *function, unsigned class_id, uint32_t demand)
+{
+    (void)demand; /* a thread has its whole file, used or not */
+    return function->target.classes[class_id].limit;
+}
+
+static const char *op_name(unsigned op)
+{
+    static const char macros[INTEL_MACRO_END - INTEL_OP_COUNT][17] = {
+        "multiply_low", "multiply_high", "ballot",  "shuffle",        "payload_byte",     "address",
+        "message",      "fence",         "barrier", "uniform_branch", "divergent_branch", "end"};
+    op -= MACH_FIRST_VENDOR_OP;
+    return op < INTEL_OP_COUNT ? intel_ops[op].name : macros[op - INTEL_OP_COUNT];
+}
+
+static void print_special(Buffer *out, uint32_t code)
+{
+    static const char names[][9] = {"", "header", "payload", "local_id", "lane", "width"};
+    buffer_puts(out, names[code / INTEL_SPECIAL_HEADER]);
+    if (code < INTEL_SPECIAL_LANE)
+        buffer_printf(out, "[%u]", code & INTEL_SPECIAL_OFFSET_MASK);
+}
+
+static MachClass new_class(const char *name, MachCfg cfg, unsigned spills_to)
+{
+    return (MachClass){
+        .name = name, .unit_bytes = 4, .max_align = 1, .cfg = cfg, .spills_to = (uint8_t)spills_to};
+}
+
+MachFunction *intel_function_create(Arena *arena, const char *name)
+{
+    MachTarget target = {
+        .classes = {[INTEL_CLASS_UNIFORM_FLAG] = new_class("cc", MACH_PHYSICAL, MACH_NO_CLASS),
+                    [INTEL_CLASS_FLAG] = new_class("f", MACH_LOGICAL, INTEL_CLASS_LANE),
+                    [INTEL_CLASS_UNIFORM] = new_class("u", MACH_PHYSICAL, MACH_NO_CLASS),
+                    [INTEL_CLASS_LANE] = new_class("r", MACH_LOGICAL, INTEL_CLASS_SCRATCH),
+                    [INTEL_CLASS_SCRATCH] = new_class("mem", MACH_LOGICAL, MACH_NO_CLASS)},
+        .class_count = INTEL_CLASS_COUNT,
+        .budget = budget,
+        .op_name = op_name,
+        .print_special = print_special};
+    target.classes[INTEL_CLASS_LANE].copy_temporaries =
+        1; /* each lane's address of the first slot */
+    return mach_function_create(arena, &target, name);
+}
+
+static unsigned grf_limit(const IntelUnit *unit)
+{
+    return unit->options->max_registers ? unit->options->max_registers : INTEL_GRF_COUNT;
+}
+
+static unsigned uniform_grfs(const IntelUnit *unit)
+{
+    return (unit->function->peak.of[INTEL_CLASS_UNIFORM] + WORDS_IN_GRF - 1) / WORDS_IN_GRF;
+}
+
+bool intel_uniforms_fit(const IntelUnit *unit)
+{
+    return uniform_grfs(unit) <= grf_limit(unit) / 3;
+}
+
+static IntelFrame frame_for(const IntelUnit *unit, unsigned simd)
+{
+    unsigned id_grfs = simd == 32 ? 2 : 1;
+    IntelFrame frame = {.simd = simd};
+    frame.payload = 1 + (unit->kernel->wants_local_ids ? 3 * id_grfs : 0);
+    frame.lane_ids =
+        frame.payload + (unit->kernel->payload_bytes + INTEL_GRF_BYTES - 1) / INTEL_GRF_BYTES;
+    frame.uniforms = frame.lane_ids + id_grfs;
+    frame.temporaries = (unsigned)align_up(frame.uniforms + uniform_grfs(unit), 2);
+    frame.lanes = frame.temporaries + INTEL_TEMPORARY_GRFS;
+    return frame;
+}
+
+static unsigned values_within(IntelFrame frame, unsigned grfs)
+{
+    return grfs > frame.lanes ? (grfs - frame.lanes) / (frame.simd / 8) : 0;
+}
+
+static unsigned flag_limit(const IntelUnit *unit, unsigned simd)
+{
+    unsigned flags = simd == 32 ? INTEL_FLAG_COUNT / 2 : INTEL_FLAG_COUNT;
+    flags -= unit->function->peak.of[INTEL_CLASS_UNIFORM_FLAG];
+    return unit->options->max_flags ? MIN(flags, unit->options->max_flags) : flags;
+}
+
+static bool fits_without_scratch(const IntelUnit *unit, unsigned simd)
+{
+    const MachDemand *peak = &unit->function->peak;
+    uint32_t flags = peak->of[INTEL_CLASS_FLAG], limit = flag_limit(unit, simd);
+    /* Going from 16 lanes to 32 gains too little to pay for flag spills. */
+    if (simd == 32 && flags > limit)
+        return false;
+    uint32_t demand = peak->of[INTEL_CLASS_LANE] + (flags > limit ? flags : 0);
+    return MAX(demand, (uint32_t)WIDEST_INSTRUCTION_VALUES) <=
+           values_within(frame_for(unit, simd), grf_limit(unit));
+}
+
+static unsigned choose_simd(const IntelUnit *unit)
+{
+    const KernelSignature *signature = unit->kernel->compiled.signature;
+    uint32_t group = kernel_max_group_size(signature);
+    unsigned simd =
+        signature->required_subgroup_size ? signature->required_subgroup_size : unit->options->simd;
+    if (!simd) {
+        simd = 32;
+        while (simd > 8 && group <= simd / 2 * MAX_THREADS_IN_GROUP &&
+               (group <= simd / 2 || !fits_without_scratch(unit, simd)))
+            simd /= 2;
+    }
+    if ((simd != 8 && simd != 16 && simd != 32) || group > simd * MAX_THREADS_IN_GROUP)
+        job_fail(unit->function->arena->job, unit->function->loc,
+                 "%s can't run kernel '%s' with %u work-items a group and %u a subgroup",
+                 unit->chip->name, signature->name, group, simd);
+    return simd;
+}
+
+static void set_size(MachClass *class, unsigned limit, unsigned most)
+{
+    class->limit = (uint16_t)limit;
+    class->most = (uint16_t)most;
+    class->count = (uint16_t)MAX(most, 1u);
+}
+
+void intel_divide_file(IntelUnit *unit)
+{
+    MachClass *classes = unit->function->target.classes;
+    IntelFrame frame = frame_for(unit, choose_simd(unit));
+    unsigned most = values_within(frame, INTEL_GRF_COUNT);
+    if (most <= WIDEST_INSTRUCTION_VALUES)
+        job_fail(unit->function->arena->job, unit->function->loc,
+                 "the arguments of kernel '%s' leave too few of %s's registers",
+                 unit->function->name, unit->chip->name);
+    unsigned limit =
+        MAX(values_within(frame, grf_limit(unit)), (unsigned)WIDEST_INSTRUCTION_VALUES);
+    unsigned uniforms = (frame.temporaries - frame.uniforms) * WORDS_IN_GRF;
+    unsigned flags = flag_limit(unit, frame.simd);
+    set_size(&classes[INTEL_CLASS_UNIFORM_FLAG], 1, 1);
+    set_size(&classes[INTEL_CLASS_FLAG], flags, flags);
+    set_size(&classes[INTEL_CLASS_UNIFORM], uniforms, uniforms);
+    set_size(&classes[INTEL_CLASS_LANE], limit, most);
+    classes[INTEL_CLASS_LANE].least = WIDEST_INSTRUCTION_VALUES;
+    unit->frame = frame;
+}

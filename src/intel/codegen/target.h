@@ -1,0 +1,108 @@
+/* Intel's registers and instructions, in the machine layer's terms.
+ *
+ * Machine IR doesn't know the SIMD width, so that the width can be chosen from its demand. A
+ * per-lane value is one word for each lane, and takes one, two or four GRFs.
+ *
+ * The hardware's if, else and while leave no place for code on the path that skips an arm, and a
+ * fused EU may run an arm or another iteration with no lane on. Uniform code is right either way,
+ * as long as nothing uniform is moved or spilled there. So no uniform operand is a window, uniform
+ * values never spill, and under a divergent branch there is no uniform load or branch. */
+#pragma once
+
+#include "intel/codegen/code.h"
+#include "machine/machine.h"
+#include "opt/divergence.h"
+
+typedef enum IntelClass {
+    INTEL_CLASS_UNIFORM_FLAG, /* written whatever the mask, and read right away */
+    INTEL_CLASS_FLAG,    /* a per-lane boolean; only the enabled lanes' bits are ever written */
+    INTEL_CLASS_UNIFORM, /* eight to a GRF */
+    INTEL_CLASS_LANE,
+    INTEL_CLASS_SCRATCH, /* after the private variables */
+    INTEL_CLASS_COUNT
+} IntelClass;
+
+/* Operations that become several instructions. They follow the IntelOps. */
+typedef enum IntelMacro {
+    INTEL_MULTIPLY_LOW = INTEL_OP_COUNT, /* 32 by 32 bits, through the accumulator */
+    INTEL_MULTIPLY_HIGH,
+    INTEL_BALLOT,
+    INTEL_SHUFFLE,
+    INTEL_PAYLOAD_BYTE, /* the byte of the payload at a computed offset */
+    INTEL_ADDRESS,      /* half the address of a global */
+    INTEL_MESSAGE,      /* uses: the address in one or two words, then the data */
+    INTEL_MEMORY_FENCE,
+    INTEL_BARRIER,
+    INTEL_UNIFORM_BRANCH, /* these two go on to the first successor if their flag holds */
+    INTEL_DIVERGENT_BRANCH,
+    INTEL_END,
+    INTEL_MACRO_END
+} IntelMacro;
+
+/* MachInst.immediate of an ALU instruction. An INTEL_DF operand is two words. A flag among the
+ * definitions gets the condition, and one among the uses is the predicate. */
+typedef struct IntelForm {
+    unsigned type : 4;                       /* IntelType of the result */
+    unsigned first_type : 4, other_type : 4; /* of the first source, and of the rest */
+    unsigned first_byte : 2;                 /* where in its word a narrow first source lies */
+    unsigned condition : 4;
+    unsigned function : 4;
+    unsigned unused : 10;
+} IntelForm;
+
+/* MachInst.modifiers. */
+enum {
+    INTEL_MODIFIER_NEG_SHIFT = 0,
+    INTEL_MODIFIER_ABS_SHIFT = 3,
+    INTEL_MODIFIER_INVERT = 1 << 6,
+};
+
+/* A MACH_SPECIAL operand is one of these plus a byte offset or a dimension. */
+enum {
+    INTEL_SPECIAL_HEADER = 1 << 24, /* r0 */
+    INTEL_SPECIAL_PAYLOAD = 2 << 24,
+    INTEL_SPECIAL_LOCAL_ID = 3 << 24, /* this and the next are 16 bits for each lane */
+    INTEL_SPECIAL_LANE = 4 << 24,
+    INTEL_SPECIAL_WIDTH = 5 << 24,
+    INTEL_SPECIAL_OFFSET_MASK = (1 << 24) - 1,
+};
+
+#define INTEL_TEMPORARY_GRFS 8
+#define INTEL_SCRATCH_BASE (INTEL_SPECIAL_HEADER + 20)
+#define INTEL_SCRATCH_BASE_MASK (~UINT32_C(1023))
+
+/* How the register file is divided: where each part starts. */
+typedef struct IntelFrame {
+    unsigned simd;
+    unsigned payload, lane_ids, uniforms, temporaries, lanes;
+    unsigned bank; /* SIMD32 keeps its upper 16 lanes this many GRFs further on */
+} IntelFrame;
+
+/* Of one kernel, as it goes through the code generator. */
+typedef struct IntelUnit {
+    const IntelChip *chip;
+    const Options *options;
+    IntelKernel *kernel;
+    MachFunction *function;
+    IntelFrame frame;
+    bool flushes_denormals, reads_lane_ids, writes_global, writes_local;
+} IntelUnit;
+
+static inline unsigned intel_mach_op(unsigned op)
+{
+    return MACH_FIRST_VENDOR_OP + op;
+}
+
+MachFunction *intel_function_create(Arena *arena, const char *name);
+
+/* Fills in the unit's function, and the kernel's payload and memory sizes. */
+void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules);
+
+/* Whether the uniform values leave most of the file to the others. Needs liveness. */
+bool intel_uniforms_fit(const IntelUnit *unit);
+
+/* Chooses the SIMD width, and sets the frame and each class's limit. Needs liveness. */
+void intel_divide_file(IntelUnit *unit);
+
+/* From an allocated function. Fills in the kernel's register and spill statistics. */
+IntelCode intel_lower(const IntelUnit *unit);
