@@ -121,12 +121,6 @@ static inline NumberingEntry *probe(const IrNumbering *numbering, const IrFuncti
     }
 }
 
-bool numbering_has(const IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
-{
-    IrValue value = numbering->count ? probe(numbering, function, inst, hash_inst(inst))->value : 0;
-    return value && dominates_current(numbering, ir_inst(function, value)->block);
-}
-
 IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
 {
     if (UNLIKELY(numbering->count >= numbering->capacity / 2))

@@ -31,8 +31,5 @@ struct IrNumbering {
 void numbering_enter(IrNumbering *numbering, const IrFunction *function, IrBlockId block,
                      IrBlockId dominator);
 
-/* Whether a dominating value equals `inst`. */
-bool numbering_has(const IrNumbering *numbering, const IrFunction *function, const IrInst *inst);
-
 /* Where the dominating value that equals `inst` is kept. If that is 0, the caller fills it in. */
 IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, const IrInst *inst);

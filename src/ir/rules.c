@@ -142,14 +142,6 @@ static bool may_regroup(const Match *match, IrValue sum)
     return inst->block == match->builder->block && !inst->flags;
 }
 
-/* Whether the product of two values that aren't constant has been computed already. */
-static bool has_product(const Match *match, IrValue a, IrValue b)
-{
-    IrInst product = {
-        .op = IR_MUL, .type = type_of(match, a), .width = 1, .args = {MIN(a, b), MAX(a, b)}};
-    return numbering_has(match->builder->numbering, match->function, &product);
-}
-
 static bool is_index_within(const IrFunction *function, IrValue value, unsigned depth)
 {
     const IrInst *inst = ir_inst(function, value);

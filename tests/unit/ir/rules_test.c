@@ -316,16 +316,6 @@ static void note_float_flags(Instance *instance, const RulePattern *pattern)
     }
 }
 
-/* One rule asks whether this product is known. */
-static void multiply_letters(Instance *instance)
-{
-    IrValue x = instance->letters['x'], y = instance->letters['y'];
-    IrType type = ir_type_of(instance->function, x);
-    if (!instance->is_float && type >= IR_B8 && type == ir_type_of(instance->function, y) &&
-        !random_below(instance->seed, 8))
-        ir_binary(&instance->builder, IR_MUL, x, y);
-}
-
 /* Says whether the rule applied to some instances, and was right for all. */
 static bool test_rule(Instance *instance, const IrModule *module, unsigned number)
 {
@@ -340,7 +330,6 @@ static bool test_rule(Instance *instance, const IrModule *module, unsigned numbe
         IrValue original = build(instance, root, 0, type ? type : random_type(instance));
         IrInst inst = *ir_inst(instance->function, original);
         instance->builder.simplify = true;
-        multiply_letters(instance);
         unsigned applied;
         IrValue replacement = original ? rules_apply(&instance->builder, &inst, &applied) : 0;
         if (replacement && applied == number) {
