@@ -7,13 +7,13 @@ Testing" (2012). Programs that lean on a few features reach deeper than ones wit
 import random
 
 from .datatypes import BOOL, DOUBLE, FLOAT, HALF, INT, INTEGERS, UCHAR, UINT, Type
-from .launch import FIRST_ROW, ROW_WORDS, SCRATCH_WORDS, Launch, sizes_text
+from .launch import (FIRST_ROW, OWN_WORDS, ROW_WORDS, SCRATCH_WORDS, SETTINGS_TYPE, Launch,
+                     sizes_text)
 from .scope import Scope, Spread, digest
 from .statements import WEIGHTS, Callee, Context, Statements
 from .tree import Block, Node, placeholders
 
 LOCAL_SIZES = [(32, 1, 1), (64, 1, 1), (40, 1, 1), (8, 5, 1), (32, 2, 1), (4, 4, 3), (7, 1, 1)]
-OWN_WORDS = 3
 FIRST_RESULT, RESULT_WORDS = SCRATCH_WORDS + 1, ROW_WORDS - SCRATCH_WORDS - 2
 
 
@@ -27,11 +27,12 @@ class Generator:
         self.with_vectors = rng.random() < 0.4
         self.weights = {kind: weight * (1 if kind == "assignment" else rng.choice([0, 1, 1, 1, 3]))
                         for kind, weight in WEIGHTS.items()}
+        self.is_packed = rng.random() < 0.2
         self.callees = []
         self.fields = []
 
     def new_scope(self):
-        return Scope(self.rng, self.scalars, self.with_vectors)
+        return Scope(self.rng, self.scalars, self.with_vectors, self.is_packed)
 
     def record_type(self):
         """Fields of mixed sizes, so that there is padding, and a union to read bytes through."""
@@ -44,7 +45,8 @@ class Generator:
             members.append("union { uint word; ushort halves[2]; uchar4 bytes; } both;")
             self.fields += [("both.word", UINT), ("both.halves[$0 & 1u]", Type("unsigned", 16)),
                             ("both.bytes.z", UCHAR)]
-        return Node("\n".join(["typedef struct {", *members, "} Record;"]))
+        attribute = "__attribute__((packed)) " * self.is_packed
+        return Node("\n".join([f"typedef struct {attribute}{{", *members, "} Record;"]))
 
     def declare_variables(self, scope, may_crowd):
         rng, items = self.rng, self.launch.group_items
@@ -108,8 +110,11 @@ class Generator:
             scope.add_record(name, self.fields)
 
     def kernel(self):
-        rng, scope, items = self.rng, self.new_scope(), self.launch.group_items
-        scope.declarations.children.append(Node(f"local uint shared[{items * (1 + OWN_WORDS)}];"))
+        rng, scope = self.rng, self.new_scope()
+        scope.declarations.children.append(Node(rng.choice(
+            [f"local uint shared[{self.launch.local_words}];", "local uint *shared = given;"])))
+        if scope.chance(0.4):
+            scope.add_settings()
         self.declare_variables(scope, may_crowd=True)
         self.declare_records(scope)
 
@@ -127,8 +132,8 @@ class Generator:
         restrict = "restrict " * scope.chance(0.5)
         return Node(
             f"{attribute * scope.chance(0.5)}kernel void test(global const uint *{restrict}in, "
-            f"global uint *{restrict}out, uint argument)\n{{\n$0\n"
-            f"own[0] = own[1] = own[2] = item;\n$1\n$2\n$3\n}}",
+            f"global uint *{restrict}out, uint argument, Settings settings, local uint *given)\n"
+            "{\n$0\nown[0] = own[1] = own[2] = item;\n$1\n$2\n$3\n}",
             scope.declarations, together, apart, results)
 
     def program(self):
@@ -139,7 +144,8 @@ class Generator:
             parts += [self.function() for _ in range(self.rng.randint(1, 3))]
         pragmas = [f"#pragma OPENCL EXTENSION cl_khr_{name} : enable"
                    for name in ["fp64"] + ["fp16"] * (HALF in self.scalars)]
-        lines = [str(self.launch), *pragmas, "#pragma OPENCL FP_CONTRACT OFF", "$0", "$1"]
+        lines = [str(self.launch), *pragmas, "#pragma OPENCL FP_CONTRACT OFF", SETTINGS_TYPE,
+                 "$0", "$1"]
         return Node("\n".join(lines), Block(parts), self.kernel())
 
 

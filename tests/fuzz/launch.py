@@ -1,9 +1,11 @@
 """How a random kernel is launched. Its first line records this, so the source is a whole test.
 
-    kernel void test(global const uint *in, global uint *out, uint argument)
+    kernel void test(global const uint *in, global uint *out, uint argument,
+                     Settings settings, local uint *given)
 
-`in` is the same for every kernel. `out` starts as zeroes: first the cells of atomics, then one for
-each group, then a row for each work-item, which holds its scratch words and its results.
+`in` and `settings` are the same for every kernel. `out` starts as zeroes: first the cells of
+atomics, then one for each group, then a row for each work-item, which holds its scratch words and
+its results.
 """
 
 import math
@@ -18,6 +20,11 @@ GROUP_CELLS = 8
 FIRST_ROW = 16
 ROW_WORDS = 32
 SCRATCH_WORDS = 8
+OWN_WORDS = 3  # of local memory, after a word for each work-item to exchange
+ABSENT_WORD = 0x12345678  # from the input
+
+SETTINGS_TYPE = "typedef struct { uchar small; short medium; uint words[5]; long large; } Settings;"
+SETTINGS_BYTES = bytes(range(101, 255, 4))[:32]
 
 
 class Launch(NamedTuple):
@@ -35,6 +42,10 @@ class Launch(NamedTuple):
     @property
     def output_words(self):
         return FIRST_ROW + GROUPS * self.group_items * ROW_WORDS
+
+    @property
+    def local_words(self):
+        return self.group_items * (1 + OWN_WORDS)
 
     def __str__(self):
         return f"// local size {sizes_text(self.local_size)}, argument {self.argument}"

@@ -8,7 +8,7 @@ import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 
-from .launch import input_bytes, launch_of
+from .launch import SETTINGS_BYTES, input_bytes, launch_of
 
 CL_PLATFORM_NAME = 0x0902
 CL_DEVICE_TYPE_ALL = 0xffffffff
@@ -62,8 +62,10 @@ def run(source, options):
     output = ctypes.create_string_buffer(launch.output_words * 4)
     buffers = [cl.create("clCreateBuffer", context, c_uint64(CL_MEM_COPY_HOST_PTR),
                          c_size_t(len(contents)), contents) for contents in (input_bytes(), output)]
-    for index, value in enumerate([*buffers, c_uint(launch.argument)]):
+    settings = ctypes.create_string_buffer(SETTINGS_BYTES, len(SETTINGS_BYTES))
+    for index, value in enumerate([*buffers, c_uint(launch.argument), settings]):
         cl.call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(value)), byref(value))
+    cl.call("clSetKernelArg", kernel, 4, c_size_t(launch.local_words * 4), None)
     sizes = [(c_size_t * 3)(*size) for size in (launch.global_size, launch.local_size)]
     cl.call("clEnqueueNDRangeKernel", queue, kernel, 3, None, *sizes, 0, None, None)
     cl.call("clEnqueueReadBuffer", queue, buffers[1], 1, c_size_t(0), c_size_t(len(output)), output,

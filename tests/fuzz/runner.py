@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cli import harness
 
-from .launch import FIRST_ROW, ROW_WORDS, input_bytes, launch_of, sizes_text
+from .launch import FIRST_ROW, ROW_WORDS, SETTINGS_BYTES, input_bytes, launch_of, sizes_text
 
 BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 FEWEST_REGISTERS = 16
@@ -43,7 +43,8 @@ def ways_for(source, seed, targets, peers):
     for target in targets:
         base = f"--target {target} --verify"
         limit = rng.choice([FEWEST_REGISTERS, rng.randint(FEWEST_REGISTERS, 64)])
-        ways += [base, f"{base} --max-registers={limit}",
+        # In OpenCL C 2.0 the pointers to private memory are generic.
+        ways += [base, f"{base} --max-registers={limit}" + rng.choice(["", " -cl-std=CL2.0"]),
                  f"{base} -O0" + rng.choice(["", f" --max-registers={FEWEST_REGISTERS}"])]
     # PoCL has no half arithmetic.
     return ways + [peer for peer in peers if peer != "pocl" or "cl_khr_fp16" not in source]
@@ -74,6 +75,7 @@ class Runner:
         self.temporary = tempfile.TemporaryDirectory(prefix="cruller-fuzz-")
         self.folder = Path(self.temporary.name)
         (self.folder / "in.bin").write_bytes(input_bytes())
+        (self.folder / "settings.bin").write_bytes(SETTINGS_BYTES)
         return self
 
     def __exit__(self, *_):
@@ -96,6 +98,7 @@ class Runner:
         self.execute([harness.CRULLER, "run", *options, "--global", sizes_text(launch.global_size),
                       "--local", sizes_text(launch.local_size), "--arg", "0=@in.bin",
                       "--arg", f"1=zeros:{launch.output_words}", "--arg", f"2={launch.argument}",
+                      "--arg", "3=@settings.bin", "--arg", f"4=local:{launch.local_words * 4}",
                       "--save", "1=out.bin"])
 
     def run(self, source, way):

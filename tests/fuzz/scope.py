@@ -28,10 +28,11 @@ class Place(NamedTuple):
 
 
 class Scope:
-    def __init__(self, rng, scalars, with_vectors):
+    def __init__(self, rng, scalars, with_vectors, records_are_packed):
         self.rng = rng
         self.scalars = scalars
         self.with_vectors = with_vectors
+        self.records_are_packed = records_are_packed
         self.declarations = Block()
         self.results = []  # what the function's outcome is made of
         self.records = []  # lvalues of the program's structure type
@@ -41,6 +42,7 @@ class Scope:
             ("argument", Spread.NONE), ("(uint)get_group_id(0)", Spread.NONE),
             (f"in[$0 % {INPUT_WORDS}u]", Spread.NONE), ("table[$0 % 7u]", Spread.NONE),
             ("(uint)get_local_id(1)", Spread.BY_LANE), ("item", Spread.BY_LANE),
+            ("(uint)get_num_groups(0)", Spread.NONE),
             ("(uint)get_global_id(0)", Spread.BY_LANE)]]
 
     def chance(self, probability):
@@ -97,8 +99,9 @@ class Scope:
 
     def addressable(self):
         """The private uints that a pointer may write to."""
+        names = r"v\d+|a\d+" + r"|\w+\.f\d" * (not self.records_are_packed)
         return [place for place in self.places if place[1:] == (UINT, Spread.BY_LANE, True)
-                and re.fullmatch(r"v\d+|a\d+\[.*\]|\w+\.f\d(\[.*\])?", place.template)]
+                and re.fullmatch(rf"({names})(\[.*\])?", place.template)]
 
     def declare_pointers(self):
         private, into_row = self.pointers = self.new_name("q"), self.new_name("g")
@@ -110,6 +113,8 @@ class Scope:
 
     def declare_array(self):
         name, t, count = self.new_name("a"), self.random_type(), self.rng.choice([2, 3, 4, 7, 19])
+        if t.length == 1 and self.chance(0.03):
+            count = 4200 * 8 // t.bits  # beyond an instruction's offset
         items = [self.initial_value(t, Spread.BY_LANE) for _ in range(min(count, 4))]
         self.declarations.children.append(
             Node(f"{t} {name}[{count}] = {{{', '.join(placeholders(len(items)))}}};", *items))
@@ -123,13 +128,22 @@ class Scope:
             self.add_place(f"{lvalue}.{path}", t, Spread.BY_LANE)
             self.results.append(Node(f"{lvalue}.{path}".replace("$0", "1u"), type=t))
 
+    def add_settings(self):
+        """Writing to a structure argument makes it a private copy."""
+        writable = self.chance(0.3)
+        for path, t in [("small", UCHAR), ("medium", Type("signed", 16)), ("words[2]", UINT),
+                        ("words[$0 % 5u]", UINT), ("large", ULONG.signed)]:
+            self.add_place(f"settings.{path}", t, Spread.BY_PATH if writable else Spread.NONE,
+                           writable)
+
     def add_own_memory(self):
         """The work-item's own words of global and of local memory."""
         self.add_place(f"row[$0 % {SCRATCH_WORDS}u]", UINT, Spread.BY_LANE)
         self.add_place(f"((global uchar *)row)[$0 % {SCRATCH_WORDS * 4}u]", UCHAR, Spread.BY_LANE)
         first = self.rng.randrange(SCRATCH_WORDS - 2)
         neighbours = [f"row[{first + index}]" for index in range(3)]
-        for template in ["own[$0 & 1u]", "own[0]", "own[1]", *neighbours]:
+        for template in ["own[$0 & 1u]", "own[0]", "own[1]", *neighbours,
+                         f"((volatile global uint *)row)[{first}]"]:
             self.add_place(template, UINT, Spread.BY_LANE)
 
     def constant(self, t):

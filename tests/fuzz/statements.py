@@ -8,7 +8,7 @@ assigns a variable of no spread, and only such a one jumps to a target that is t
 from typing import NamedTuple, Optional
 
 from .datatypes import BOOL, INT, UCHAR, UINT, ULONG
-from .launch import GROUP_CELLS, ROW_WORDS, SCRATCH_WORDS
+from .launch import ABSENT_WORD, GROUP_CELLS, INPUT_WORDS, ROW_WORDS, SCRATCH_WORDS
 from .scope import Spread, digest
 from .tree import Block, Node, placeholders
 
@@ -171,6 +171,44 @@ class Statements:
         return Block(Node(f"{word} {self.rng.choice(['=', '+='])} $0;", self.value(UINT, depth=1))
                      for word in words)
 
+    def strided_sum(self, context):
+        """Addresses that differ by constants and by multiples of a stride."""
+        target, spread = self.uint_target(context, Spread.NONE)
+        t = self.rng.choice(["int", "uint", "size_t", "long"])
+        index = self.rng.choice(["(start + {}) * stride", "start * 8 + stride + {}",
+                                 "(start + {}) * stride + start", "(start << 3 | {}) + stride"])
+        terms = [f"in[{index.format(offset)}] * {2 * offset + 1}u"
+                 for offset in self.rng.sample(range(8), self.rng.randint(2, 5))]
+        return Node(f"{{\n{t} start = $1 % 12u, stride = $2 % 12u;\n$0 += {' + '.join(terms)};\n}}",
+                    target, self.value(UINT, spread), self.value(UINT, Spread.NONE))
+
+    def late_definition(self, context):
+        """A variable that is undefined on the paths that don't read it."""
+        place = self.rng.choice(self.targets(context, least=Spread.BY_PATH))
+        name, spread = self.scope.new_name("late"), self.rng.choice([Spread.NONE, place.spread])
+        between = self.block(context.inner(context.together, labels=()), 2)
+        return Node(f"{{\n{place.type} {name};\nbool has_{name} = $0;\nif (has_{name}) {name} = $1;"
+                    f"\n$2\nif (has_{name}) $3 = {name};\n}}",
+                    self.value(BOOL, self.decision(context)[0]), self.value(place.type, spread),
+                    between, self.scope.access(place, place.spread))
+
+    def temporary_array(self, context):
+        """An array that lives in one block, and that a loop fills."""
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        t, count = self.rng.choice([UINT, UCHAR, ULONG]), self.rng.choice([2, 4, 5, 16])
+        index = self.value(UINT) if self.scope.chance(0.5) else self.scope.constant(UINT)
+        return Node(f"{{\n{t} filled[{count}];\nuint start = $1;\n"
+                    f"for (int k = 0; k < {count}; k++) filled[k] = start >> k;\n"
+                    f"$0 += (uint)(filled[$2 % {count}u] ^ filled[{count - 1}] << 1);\n}}",
+                    target, self.value(UINT), index)
+
+    def endless_loop(self, context):
+        """No work-item enters it."""
+        if not context.may_return:
+            return None
+        return Node(f"if (in[$0 % {INPUT_WORDS}u] == {ABSENT_WORD:#x}u) for (;;) row[0]++;",
+                    self.value(UINT, self.decision(context)[0], 1))
+
     def trace(self, _):
         """Makes the path taken show in the result, whatever happens to the variables."""
         return Node(f"path = path * 31u + {self.rng.randrange(1, 999)}u;")
@@ -315,7 +353,8 @@ class Statements:
 
 WEIGHTS = {
     "assignment": 10, "trace": 4, "rotation": 2, "record_copy": 1, "vector_access": 1,
-    "neighbours": 1, "redirection": 2,
+    "neighbours": 1, "redirection": 2, "strided_sum": 1, "late_definition": 2,
+    "temporary_array": 0.5, "endless_loop": 0.1,
     "conditional": 4, "loop": 4, "switch": 1, "labelled_region": 1, "label": 4, "goto": 4,
     "loop_exit": 5, "early_return": 1, "call": 2, "atomic": 1, "exchange": 3,
 }
