@@ -113,8 +113,9 @@ class Generator:
         rng, scope = self.rng, self.new_scope()
         scope.declarations.children.append(Node(rng.choice(
             [f"local uint shared[{self.launch.local_words}];", "local uint *shared = given;"])))
-        if scope.chance(0.4):
-            scope.add_settings()
+        writes_settings = scope.chance(0.1)
+        if writes_settings or scope.chance(0.3):
+            scope.add_settings(writes_settings)
         self.declare_variables(scope, may_crowd=True)
         self.declare_records(scope)
 
@@ -132,7 +133,9 @@ class Generator:
         restrict = "restrict " * scope.chance(0.5)
         return Node(
             f"{attribute * scope.chance(0.5)}kernel void test(global const uint *{restrict}in, "
-            f"global uint *{restrict}out, uint argument, Settings settings, local uint *given)\n"
+            f"global uint *{restrict}out, uint argument,\n"
+            f"                 {'const ' * (not writes_settings)}Settings settings, "
+            "local uint *given)\n"
             "{\n$0\nown[0] = own[1] = own[2] = item;\n$1\n$2\n$3\n}",
             scope.declarations, together, apart, results)
 

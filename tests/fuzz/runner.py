@@ -37,6 +37,11 @@ def simulated_targets():
     return [line.split()[0] for line in lines]
 
 
+def suits_pocl(source):
+    """PoCL 3.1 has no half arithmetic, and its work-items share a structure argument's copy."""
+    return "cl_khr_fp16" not in source and "const Settings" in source
+
+
 def ways_for(source, seed, targets, peers):
     rng = random.Random(seed)
     ways = ["--interpret --verify"]
@@ -46,8 +51,7 @@ def ways_for(source, seed, targets, peers):
         # In OpenCL C 2.0 the pointers to private memory are generic.
         ways += [base, f"{base} --max-registers={limit}" + rng.choice(["", " -cl-std=CL2.0"]),
                  f"{base} -O0" + rng.choice(["", f" --max-registers={FEWEST_REGISTERS}"])]
-    # PoCL has no half arithmetic.
-    return ways + [peer for peer in peers if peer != "pocl" or "cl_khr_fp16" not in source]
+    return ways + [peer for peer in peers if peer != "pocl" or suits_pocl(source)]
 
 
 def describe_difference(found, expected):
@@ -65,7 +69,7 @@ def kind_of_error(message):
     """The first error, without the places, names and numbers that reduction changes."""
     lines = message.splitlines()
     line = next((line for line in lines if "error" in line), lines[0])
-    return re.sub(r"'.*'|\S*\d\S*", "_", line.split("error:")[-1]).strip()[:70]
+    return re.sub(r"'.*'|`.*`|\S*\d\S*", "_", line.split("error:")[-1]).strip()[:70]
 
 
 class Runner:

@@ -128,9 +128,8 @@ class Scope:
             self.add_place(f"{lvalue}.{path}", t, Spread.BY_LANE)
             self.results.append(Node(f"{lvalue}.{path}".replace("$0", "1u"), type=t))
 
-    def add_settings(self):
+    def add_settings(self, writable):
         """Writing to a structure argument makes it a private copy."""
-        writable = self.chance(0.3)
         for path, t in [("small", UCHAR), ("medium", Type("signed", 16)), ("words[2]", UINT),
                         ("words[$0 % 5u]", UINT), ("large", ULONG.signed)]:
             self.add_place(f"settings.{path}", t, Spread.BY_PATH if writable else Spread.NONE,
