@@ -24,7 +24,23 @@ typedef enum IntelType {
     INTEL_TYPE_COUNT
 } IntelType;
 
-unsigned intel_type_bytes(IntelType type);
+/* Of one element, for a packed immediate. */
+static inline unsigned intel_type_bytes(IntelType type)
+{
+    static const uint8_t bytes[INTEL_TYPE_COUNT] = {4, 4, 2, 2, 1, 1, 8, 8, 4, 2, 8, 2, 2, 4};
+    return bytes[type];
+}
+
+static inline bool intel_is_float(IntelType type)
+{
+    return type == INTEL_F || type == INTEL_HF || type == INTEL_DF || type == INTEL_VF;
+}
+
+/* An immediate of such a type has 16 `bits`, which the encoding repeats. */
+static inline bool intel_is_short(IntelType type)
+{
+    return type == INTEL_UW || type == INTEL_W || type == INTEL_HF;
+}
 
 typedef enum IntelFile {
     INTEL_NO_OPERAND,
@@ -136,7 +152,8 @@ typedef struct IntelInst {
             uint32_t descriptor, extended_descriptor; /* the latter without function and EOT */
         };
         struct {
-            int32_t jip, uip; /* in bytes, from this instruction's start; for jmpi too */
+            int32_t jip,
+                uip; /* in bytes, from this instruction's start; for jmpi too, not for calla */
         };
     };
 } IntelInst;
@@ -148,7 +165,38 @@ unsigned intel_encode(const IntelChip *chip, const IntelInst *inst,
                       uint8_t bytes[INTEL_MAX_INST_BYTES]);
 unsigned intel_decode(const IntelChip *chip, const uint8_t *bytes, size_t size, IntelInst *inst);
 
+/* Compacts, whatever the flag, if it can. Like Intel's compiler it leaves sends and branches whole.
+ */
+unsigned intel_encode_shortest(const IntelChip *chip, const IntelInst *inst,
+                               uint8_t bytes[INTEL_MAX_INST_BYTES]);
+
+/* How many of `src` it has. A branch has one if it goes through a register. */
 unsigned intel_source_count(const IntelInst *inst);
+
+/* madm, math.invm and math.rsqtm, whose operands have a `macro`. The last two also write `flag`. */
+static inline bool intel_is_math_macro(const IntelInst *inst)
+{
+    return inst->op == INTEL_MADM || (inst->op == INTEL_MATH && inst->function >= INTEL_MATH_INVM);
+}
+
+/* Whether, on Xe-LP, it finishes in its own time and so takes a token. */
+static inline bool intel_is_out_of_order(const IntelInst *inst)
+{
+    return inst->op == INTEL_SEND || inst->op == INTEL_MATH;
+}
+
+static inline bool intel_is_null(const IntelOperand *operand)
+{
+    return operand->file == INTEL_ARF && operand->reg == INTEL_NULL;
+}
+
+#define INTEL_UNEVEN UINT8_MAX
+
+/* How many elements each lane of a source is from the last, or INTEL_UNEVEN. */
+unsigned intel_source_stride(const IntelOperand *source, unsigned lanes);
+
+/* The source with the `vertical` and `horizontal` that Xe-LP's three-source form has for it. */
+IntelOperand intel_ternary_region(IntelOperand source, unsigned index, unsigned lanes);
 
 /* Null, or which of the hardware's rules on regions, types and messages the instruction breaks. */
 const char *intel_validate(const IntelChip *chip, const IntelInst *inst);
