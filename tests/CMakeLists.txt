@@ -38,3 +38,6 @@ foreach(script ${cli_tests})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CRULLER=$<TARGET_FILE:cruller>)
 endforeach()
+
+# The longest, so it starts first.
+set_tests_properties(cli_digests PROPERTIES COST 1000)

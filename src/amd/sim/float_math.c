@@ -149,7 +149,7 @@ float division_last_step32(float a, float b, float c, bool scale)
 {
     if (!scale)
         return fmaf(a, b, c);
-    return (float)(fma((double)a, b, c) * (fabsf(c) >= 1 ? 0x1p64 : 0x1p-64));
+    return (float)(fma((double)a, (double)b, (double)c) * (fabsf(c) >= 1 ? 0x1p64 : 0x1p-64));
 }
 
 double division_last_step64(double a, double b, double c, bool scale)

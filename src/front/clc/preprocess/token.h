@@ -3,20 +3,25 @@
 
 #include "base/source.h"
 
-#define CLC_PUNCTUATORS(X)                                                                         \
-    X(LPAREN, "(")                                                                                 \
-    X(RPAREN, ")")                                                                                 \
-    X(LBRACKET, "[") X(RBRACKET, "]") X(LBRACE, "{") X(RBRACE, "}") X(DOT, ".") X(ARROW, "->")     \
-        X(ELLIPSIS, "...") X(COMMA, ",") X(SEMICOLON, ";") X(COLON, ":") X(QUESTION, "?")          \
-            X(TILDE, "~") X(BANG, "!") X(INCREMENT, "++") X(DECREMENT, "--") X(STAR, "*")          \
-                X(SLASH, "/") X(PERCENT, "%") X(PLUS, "+") X(MINUS, "-") X(SHL, "<<") X(SHR, ">>") \
-                    X(AMP, "&") X(CARET, "^") X(PIPE, "|") X(LT, "<") X(GT, ">") X(LE, "<=")       \
-                        X(GE, ">=") X(EQ, "==") X(NE, "!=") X(AND, "&&") X(OR, "||")               \
-                            X(ASSIGN, "=") X(STAR_ASSIGN, "*=") X(SLASH_ASSIGN, "/=")              \
-                                X(PERCENT_ASSIGN, "%=") X(PLUS_ASSIGN, "+=") X(MINUS_ASSIGN, "-=") \
-                                    X(SHL_ASSIGN, "<<=") X(SHR_ASSIGN, ">>=") X(AMP_ASSIGN, "&=")  \
-                                        X(CARET_ASSIGN, "^=") X(PIPE_ASSIGN, "|=") X(HASH, "#")    \
-                                            X(PASTE, "##")
+/* clang-format off */
+#define CLC_PUNCTUATORS(X)                                                  \
+    X(LPAREN, "(")          X(RPAREN, ")")          X(LBRACKET, "[")        \
+    X(RBRACKET, "]")        X(LBRACE, "{")          X(RBRACE, "}")          \
+    X(DOT, ".")             X(ARROW, "->")          X(ELLIPSIS, "...")      \
+    X(COMMA, ",")           X(SEMICOLON, ";")       X(COLON, ":")           \
+    X(QUESTION, "?")        X(TILDE, "~")           X(BANG, "!")            \
+    X(INCREMENT, "++")      X(DECREMENT, "--")      X(STAR, "*")            \
+    X(SLASH, "/")           X(PERCENT, "%")         X(PLUS, "+")            \
+    X(MINUS, "-")           X(SHL, "<<")            X(SHR, ">>")            \
+    X(AMP, "&")             X(CARET, "^")           X(PIPE, "|")            \
+    X(LT, "<")              X(GT, ">")              X(LE, "<=")             \
+    X(GE, ">=")             X(EQ, "==")             X(NE, "!=")             \
+    X(AND, "&&")            X(OR, "||")             X(ASSIGN, "=")          \
+    X(STAR_ASSIGN, "*=")    X(SLASH_ASSIGN, "/=")   X(PERCENT_ASSIGN, "%=") \
+    X(PLUS_ASSIGN, "+=")    X(MINUS_ASSIGN, "-=")   X(SHL_ASSIGN, "<<=")    \
+    X(SHR_ASSIGN, ">>=")    X(AMP_ASSIGN, "&=")     X(CARET_ASSIGN, "^=")   \
+    X(PIPE_ASSIGN, "|=")    X(HASH, "#")            X(PASTE, "##")
+/* clang-format on */
 
 typedef enum TokenKind {
     TOKEN_END,
