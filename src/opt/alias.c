@@ -82,11 +82,7 @@ AliasSet alias_clobbered_by(const IrFunction *function, const IrInst *inst)
     case IR_FENCE:
     case IR_BARRIER:
         return ALIAS_LOCAL | ALIAS_GLOBAL;
-    case IR_FORGET:
-        return member(ALIAS_PRIVATE, inst->index);
-    case IR_CALL:
-        return ALIAS_ANYTHING;
-    default:
+    default: /* after an IR_FORGET, the old contents are as good as any */
         return 0;
     }
 }

@@ -88,8 +88,6 @@ static AliasSet pointed_at(Cloner *cloner, Frame *frame, IrSpace space, IrValue 
 static AliasSet clobbered_by(Cloner *cloner, Frame *frame, const IrInst *inst,
                              IrBlockId first_unseen)
 {
-    if (inst->op == IR_FORGET)
-        return 0; /* the old contents are as good as any */
     if (is_memory_access(inst))
         return pointed_at(cloner, frame, inst->access.space, ir_args(inst)[0], first_unseen) |
                (inst->op == IR_ATOMIC ? ALIAS_LOCAL | ALIAS_GLOBAL : 0);

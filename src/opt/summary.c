@@ -33,7 +33,7 @@ static void add_inst(Summaries *summaries, Summary *summary, const IrFunction *f
                      const IrInst *inst)
 {
     summary->cost += inst_cost(function, inst);
-    if (!ir_op_is(inst->op, IR_EFFECT) || inst->op == IR_FORGET)
+    if (!ir_op_is(inst->op, IR_EFFECT))
         return;
     if (inst->op == IR_CALL) {
         add_call(summaries, summary, function, inst);

@@ -62,7 +62,11 @@ static IrValue condition(Writer *writer)
 {
     IrValue a = ir_binary_const(&writer->builder, IR_AND, operand(writer), 3 + 4 * pick(writer, 2));
     IrOp op = IR_EQ + pick(writer, 4);
-    return ir_binary_const(&writer->builder, op, a, pick(writer, 4));
+    if (pick(writer, 8))
+        return ir_binary_const(&writer->builder, op, a, pick(writer, 4));
+    /* No rule turns this one round. */
+    IrValue is_less = ir_binary(&writer->builder, IR_FLT, a, number(writer, pick(writer, 4)));
+    return ir_unary(&writer->builder, IR_NOT, is_less);
 }
 
 static IrValue products(Writer *writer, IrValue a, IrValue b)
@@ -85,21 +89,52 @@ static IrValue expression(Writer *writer)
     return ir_binary_const(&writer->builder, op, a, 1 + pick(writer, 20));
 }
 
+/* From 0 to 3. */
+static IrValue small_index(Writer *writer, IrType type)
+{
+    IrBuilder *builder = &writer->builder;
+    bool is_signed = pick(writer, 2);
+    unsigned flags = is_signed ? IR_NO_SIGNED_WRAP : 0;
+    IrValue index = ir_binary_const(builder, IR_AND, get(writer, pick(writer, 2)), 1);
+    IrValue other = ir_binary_const(builder, IR_AND, get(writer, pick(writer, 2)), 1);
+    switch (pick(writer, 3)) {
+    case 0:
+        index = ir_binary_const(builder, IR_OR, ir_binary_const(builder, IR_SHL, index, 1),
+                                pick(writer, 2));
+        break;
+    case 1:
+        index = ir_binary_const(builder, IR_ADD, index, pick(writer, 2));
+        index = ir_op_with(builder, IR_ADD, flags, index, other, 0);
+        break;
+    default: /* below zero at first, so that an unsigned index wraps on the way */
+        index = ir_binary(builder, IR_SUB, index, other);
+        index = ir_op_with(builder, IR_ADD, flags, index, number(writer, 1 + pick(writer, 2)), 0);
+    }
+    return ir_resize(builder, type, index, is_signed);
+}
+
+static IrPointer made_generic(Writer *writer, IrPointer pointer)
+{
+    IrBuilder *builder = &writer->builder;
+    IrValue generic = ir_cast_pointer(builder, pointer.address, pointer.space, IR_SPACE_GENERIC);
+    IrValue never = ir_binary_const(builder, IR_EQ,
+                                    ir_binary(builder, IR_MUL, get(writer, 0), get(writer, 0)), 2);
+    if (pick(writer, 2))
+        generic =
+            ir_ternary(builder, IR_SELECT, never, ir_const(writer->function, IR_B64, 0), generic);
+    if (pick(writer, 2))
+        return (IrPointer){generic, IR_SPACE_GENERIC, pointer.align, pointer.is_volatile};
+    pointer.address = ir_cast_pointer(builder, generic, IR_SPACE_GENERIC, pointer.space);
+    return pointer;
+}
+
 static IrPointer place(Writer *writer, const Object *object, uint32_t bytes, uint32_t step)
 {
     IrBuilder *builder = &writer->builder;
     IrPointer pointer = {object->address, object->space, 8, pick(writer, 40) == 0};
     uint32_t room = MIN(object->size, 32) - bytes;
-    if (object->is_indexed && room >= 3 * step && !pick(writer, 3)) {
-        IrValue index = ir_binary_const(builder, IR_AND, operand(writer), 1);
-        bool is_signed = pick(writer, 2);
-        /* Below zero at first, so that an unsigned index wraps on the way. */
-        index = ir_binary(builder, IR_SUB, index,
-                          ir_binary_const(builder, IR_UMIN,
-                                          ir_binary_const(builder, IR_OR, get(writer, 0), 1), 1));
-        index = ir_op_with(builder, IR_ADD, is_signed ? IR_NO_SIGNED_WRAP : 0, index,
-                           number(writer, 1 + pick(writer, 3)), 0);
-        index = ir_resize(builder, ir_pointer_type(object->space), index, is_signed);
+    if (object->is_indexed && room >= 3 * step && !pick(writer, 2)) {
+        IrValue index = small_index(writer, ir_pointer_type(object->space));
         pointer.address = ir_binary(builder, IR_PTRADD, pointer.address,
                                     ir_binary_const(builder, IR_MUL, index, step));
         pointer.align = step;
@@ -107,12 +142,8 @@ static IrPointer place(Writer *writer, const Object *object, uint32_t bytes, uin
     }
     uint32_t stride = pick(writer, 12) ? step : 1;
     pointer = ir_pointer_plus(builder, pointer, pick(writer, room / stride + 1) * stride);
-    if (object->space != IR_SPACE_CONSTANT && !pick(writer, 30)) {
-        pointer.address =
-            ir_cast_pointer(builder, pointer.address, pointer.space, IR_SPACE_GENERIC);
-        pointer.space = IR_SPACE_GENERIC;
-    }
-    return pointer;
+    return object->space == IR_SPACE_CONSTANT || pick(writer, 30) ? pointer
+                                                                  : made_generic(writer, pointer);
 }
 
 static Object some_object(Writer *writer)
@@ -189,6 +220,22 @@ static void write_if(Writer *writer)
     ir_begin_block(&writer->builder, otherwise);
     write_statements(writer, 1);
     fall_into(writer, join);
+}
+
+/* Some paths set a flag to a constant, and it is tested where they meet. */
+static void write_flag_test(Writer *writer)
+{
+    IrVariable flag = pick(writer, VALUES);
+    IrBlockId test = new_block(writer), end = new_block(writer);
+    for (unsigned paths = 1 + pick(writer, 3); paths--;) {
+        set(writer, flag, pick(writer, 4) ? number(writer, pick(writer, 2)) : operand(writer));
+        leave_if(writer, condition(writer), pick(writer, 4) ? test : end);
+        write_accesses(writer);
+    }
+    fall_into(writer, test);
+    leave_if(writer, ir_binary_const(&writer->builder, IR_EQ, get(writer, flag), 0), end);
+    write_statements(writer, 2);
+    fall_into(writer, end);
 }
 
 static void write_loop(Writer *writer)
@@ -269,12 +316,23 @@ static void write_call(Writer *writer)
     mix_in(writer, results[1]);
 }
 
+static void fill_object(Writer *writer, const Object *object)
+{
+    const IrInst *address = ir_inst(writer->function, object->address);
+    if (address->op == IR_SLOT)
+        ir_marker(&writer->builder, IR_FORGET, address->index);
+    IrPointer start = {object->address, object->space, 8, false};
+    for (uint32_t at = 0; at < object->size; at += 4)
+        ir_store(&writer->builder, ir_pointer_plus(&writer->builder, start, at), 1,
+                 &(IrValue){operand(writer)});
+}
+
 static void write_statement(Writer *writer)
 {
     unsigned kind = pick(writer, 20);
     if (kind < 5 && writer->depth < MAX_DEPTH) {
         writer->depth++;
-        (kind < 3 ? write_if : write_loop)(writer);
+        (kind < 2 ? write_if : kind == 2 ? write_flag_test : write_loop)(writer);
         writer->depth--;
     } else if (kind < 11) {
         write_accesses(writer);
@@ -282,10 +340,12 @@ static void write_statement(Writer *writer)
         leave_if(writer, condition(writer), kind == 11 ? writer->on_break : writer->on_continue);
     } else if (kind == 13 && writer->depth) {
         leave_if(writer, condition(writer), writer->exit);
-    } else if (kind == 14 && writer->callee_count) {
+    } else if (kind < 15 && writer->callee_count) {
         write_call(writer);
     } else if (kind < 17 && writer->has_gotos) {
         write_goto(writer);
+    } else if (!pick(writer, 12)) {
+        fill_object(writer, &writer->objects[2]);
     } else if (!pick(writer, 12)) {
         write_wide_loop(writer);
     } else if (!pick(writer, 15)) {
@@ -311,10 +371,7 @@ static void add_object(Writer *writer, IrValue address, IrSpace space, uint32_t 
 static void add_filled_object(Writer *writer, IrValue address, IrSpace space, uint32_t size)
 {
     add_object(writer, address, space, size);
-    for (uint32_t at = 0; at < size; at += 4)
-        ir_store(&writer->builder,
-                 ir_pointer_plus(&writer->builder, (IrPointer){address, space, 8, false}, at), 1,
-                 &(IrValue){operand(writer)});
+    fill_object(writer, &writer->objects[writer->object_count - 1]);
 }
 
 static void add_objects(Writer *writer)

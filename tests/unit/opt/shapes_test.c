@@ -198,6 +198,16 @@ static const Case cases[] = {
          "%more = ule b32 %j, %n\n branch %more, head, exit\n exit:\n %x = load b32 generic %p\n"
          "store b32 global %a, %x\n"),
      "0 generic|1 store b32 local|0 phi b64"},
+    {"a pointer into either of two spaces may be compared and cast back",
+     "global @l local size=4 align=4\n" KERNEL(
+         "entry:\n store b32 local @l, 77\n %p = to_generic b64 local @l\n %q = to_generic b64 "
+         "global %a\n"
+         "%c = ult b32 %n, 2\n %s = select b64 %c, %p, %q\n %same = eq b64 %s, %q\n branch %same, "
+         "far, near\n"
+         "far:\n %g = from_generic b64 global %s\n store b32 global %g, 1\n jump end\n"
+         "near:\n %h = from_generic b32 local %s\n %x = load b32 local %h\n store b32 global %r, "
+         "%x\n jump end\n end:\n"),
+     "0 generic"},
     {"an endless cycle with two entries passes through",
      KERNEL("entry:\n %c = eq b32 %n, 99\n branch %c, fork, end\n fork:\n %x = load b32 global %a\n"
             "%d = eq b32 %x, 0\n branch %d, one, two\n one:\n store b32 global %a, 1\n jump two\n"
