@@ -23,8 +23,8 @@ typedef struct Trial {
     bool flush_denormals, plain_alu;
     unsigned narrow_bits; /* not 0: the arguments are visibly extended from so many bits, */
     bool narrow_signed;   /* in this way */
-    uint64_t last;        /* not 0: the last argument is this constant */
-    unsigned most_insts;  /* not 0: a limit on the result's length */
+    uint64_t constants[IR_INLINE_ARGS]; /* not 0: the argument is this constant */
+    unsigned most_insts;                /* not 0: a limit on the result's length */
 } Trial;
 
 static IrType argument_type(const Trial *trial, int arg)
@@ -36,8 +36,8 @@ static IrType argument_type(const Trial *trial, int arg)
 static IrValue add_argument(IrBuilder *builder, const Trial *trial, int arg)
 {
     IrValue value = ir_add_param(builder->function, argument_type(trial, arg));
-    if (trial->last && arg == ir_ops[trial->op].arg_count - 1)
-        return ir_const(builder->function, argument_type(trial, arg), trial->last);
+    if (trial->constants[arg])
+        return ir_const(builder->function, argument_type(trial, arg), trial->constants[arg]);
     if (!trial->narrow_bits)
         return value;
     unsigned spare = ir_type_bits(trial->source) - trial->narrow_bits;
@@ -279,7 +279,7 @@ static void integer_operations_are_exact(void **state)
             check((Trial){.op = op, .type = IR_B1, .source = type});
     }
     for (uint64_t count = 8; count <= 96; count += 8)
-        check((Trial){.op = IR_FUNNEL, .type = IR_B64, .last = count});
+        check((Trial){.op = IR_FUNNEL, .type = IR_B64, .constants[2] = count});
 }
 
 static void divisions_of_small_operands_are_exact(void **state)
@@ -335,12 +335,19 @@ static void float_division_and_roots_are_as_good_as_asked(void **state)
         check((Trial){.op = op, .type = IR_B32, .flags = IR_INEXACT, .flush_denormals = true});
         check((Trial){.op = op, .type = IR_B32, .flags = IR_FAST, .most_insts = 2});
     }
+    for (int flush = 0; flush < 2; flush++)
+        check((Trial){.op = IR_FDIV,
+                      .type = IR_B32,
+                      .flags = IR_INEXACT,
+                      .flush_denormals = flush,
+                      .constants[0] = float_to_bits(1),
+                      .most_insts = flush ? 1 : 5});
     static const float divisors[] = {3, -0x1.fffffep125f, 0x1.8p127f, 0x1p-127f, 0x1p-140f};
     for (size_t i = 0; i < COUNT_OF(divisors); i++)
         check((Trial){.op = IR_FDIV,
                       .type = IR_B32,
                       .flags = IR_INEXACT,
-                      .last = float_to_bits(divisors[i])});
+                      .constants[1] = float_to_bits(divisors[i])});
 }
 
 static void a_plain_alu_does_the_rest_exactly(void **state)
@@ -352,7 +359,7 @@ static void a_plain_alu_does_the_rest_exactly(void **state)
                 .op = op, .type = IR_B64, .narrow_bits = i ? 32 : 0, .narrow_signed = i == 2});
     for (IrOp op = IR_SHL; op <= IR_ASHR; op++)
         for (uint64_t count = 1; count <= 64; count += 7)
-            check((Trial){.op = op, .type = IR_B64, .last = count});
+            check((Trial){.op = op, .type = IR_B64, .constants[2] = count});
     for (IrType type = IR_B32; type <= IR_B64; type++) {
         for (IrOp op = IR_FFLOOR; op <= IR_FEXPONENT; op++)
             check((Trial){.op = op, .type = op == IR_FEXPONENT ? IR_B32 : type, .source = type});

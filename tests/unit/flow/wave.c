@@ -48,15 +48,15 @@ static uint64_t compute(Wave *wave, const IrInst *inst, unsigned lane)
 
 static void fill(Register *target, uint64_t bits)
 {
-    FOREACH_LANE(lane, ALL_LANES)
-    target->lanes[lane] = bits;
+    FOREACH_LANE (lane, ALL_LANES)
+        target->lanes[lane] = bits;
 }
 
 static void run_block(Wave *wave, IrBlockId block, unsigned mask)
 {
     IR_FOREACH_PHI (phi, wave->kernel, block) {
-        FOREACH_LANE(lane, is_divergent(wave->divergence, phi) ? mask : ALL_LANES)
-        wave->registers[phi].lanes[lane] = wave->incoming[phi].lanes[lane];
+        FOREACH_LANE (lane, is_divergent(wave->divergence, phi) ? mask : ALL_LANES)
+            wave->registers[phi].lanes[lane] = wave->incoming[phi].lanes[lane];
         fill(&wave->incoming[phi], rubbish(wave, phi));
     }
     IR_FOREACH_INST (value, wave->kernel, block) {
@@ -68,8 +68,8 @@ static void run_block(Wave *wave, IrBlockId block, unsigned mask)
         else if (!is_divergent(wave->divergence, value))
             fill(&wave->registers[value], compute(wave, inst, trailing_zeros(mask)));
         else
-            FOREACH_LANE(lane, mask)
-        wave->registers[value].lanes[lane] = compute(wave, inst, lane);
+            FOREACH_LANE (lane, mask)
+                wave->registers[value].lanes[lane] = compute(wave, inst, lane);
     }
 }
 
@@ -78,8 +78,8 @@ static void take_edge(Wave *wave, IrBlockId to, unsigned pred_index, unsigned ma
     IR_FOREACH_PHI (phi, wave->kernel, to) {
         IrValue source = ir_inst(wave->kernel, phi)->args[pred_index];
         if (is_divergent(wave->divergence, phi)) {
-            FOREACH_LANE(lane, mask)
-            wave->incoming[phi].lanes[lane] = read_lane(wave, source, lane);
+            FOREACH_LANE (lane, mask)
+                wave->incoming[phi].lanes[lane] = read_lane(wave, source, lane);
         } else if (mask && ir_inst(wave->kernel, source)->op != IR_UNDEF) {
             fill(&wave->incoming[phi], read_lane(wave, source, trailing_zeros(mask)));
         }
@@ -93,8 +93,8 @@ static unsigned branch(Wave *wave, IrBlockId block, unsigned mask)
     IrValue condition = ir_inst(wave->kernel, terminator)->args[0];
     bool next_if = ir_block(wave->kernel, block)->succs[0] == block + 1;
     unsigned taken = 0;
-    FOREACH_LANE(lane, mask)
-    taken |= (unsigned)(read_lane(wave, condition, lane) == next_if) << lane;
+    FOREACH_LANE (lane, mask)
+        taken |= (unsigned)(read_lane(wave, condition, lane) == next_if) << lane;
     assert_true(is_divergent(wave->divergence, terminator) || !taken || taken == mask);
     return taken;
 }
