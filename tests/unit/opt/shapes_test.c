@@ -166,6 +166,19 @@ static const Case cases[] = {
          "%p1 = ptradd b64 %r, %o1\n %q1 = ptradd b64 %a, 4\n %x = load b32 global %p1\n"
          "store b32 global %a, %x align=8\n %y = load b32 global %p0\n store b32 global %q1, %y\n"),
      "1 load invariant b32x2|1 load|1 store b32x2|1 store|1 align=8"},
+    {"an index that may wrap is no neighbour",
+     KERNEL("entry:\n %i = load b8 global %r\n %j = add b8 %i, 200\n %i0 = zext b64 %i\n %j0 = "
+            "zext b64 %j\n"
+            "%p = ptradd b64 %a, %i0\n %q = ptradd b64 %a, %j0\n store b8 global %p, b8 1\n"
+            "store b8 global %q, b8 2\n"),
+     "2 zext"},
+    {"a store is not forwarded past a callee's callee that overwrites it",
+     "function @f(b32 %p) {\n entry:\n %x = load b32 private %p\n %q = udiv b32 9999, %x\n"
+     "%s = udiv b32 77777, %q\n %t = udiv b32 %s, %x\n store b32 private %p, %t\n return\n}\n"
+     "function @g(b32 %p) {\n entry:\n call @f %p\n return\n}\n" KERNEL(
+         "slot $v size=4 align=4\n entry:\n store b32 private $v, 3\n" COUNT_TO(
+             "%n", "%x = load b32 private $v\n store b32 global %a, %x\n call @g $v\n")),
+     "0 slot|3 in-loop udiv"},
     {"accesses are not merged past an alias",
      KERNEL("entry:\n %p = ptradd b64 %a, 4\n %q = ptradd b64 %b, 4\n %x = load b32 global %p\n"
             "store b32 global %b, %x\n %y = load b32 global %a\n store b32 global %q, %y\n"),
