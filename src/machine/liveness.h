@@ -31,4 +31,4 @@ MachDemand live_set_step(LiveSet *live, MachInst *inst);
 
 /* Sets a block's kill flags and peak from the live-in sets, which must be current. `demand`, if not
  * null, gets each instruction's. */
-void mach_scan_block(LiveSet *live, MachBlockId block, MachDemand *demand);
+void mach_scan_block(LiveSet *live, MachBlockId id, MachDemand *demand);

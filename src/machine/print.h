@@ -10,7 +10,7 @@ void mach_print_operand(Buffer *out, const MachFunction *function, MachOperand o
 /* Without a line end. A window is in brackets. */
 void mach_print_inst(Buffer *out, const MachFunction *function, const MachInst *inst);
 
-void mach_print_block_heading(Buffer *out, const MachFunction *function, MachBlockId block);
+void mach_print_block_heading(Buffer *out, const MachFunction *function, MachBlockId id);
 void mach_print_function(Buffer *out, const MachFunction *function);
 
 /* A grid with a column for each value and a row for each instruction. Needs liveness. */

@@ -64,18 +64,21 @@ static bool has_doubles(const Alu *alu)
     return alu->form.type == INTEL_DF || alu->form.first_type == INTEL_DF;
 }
 
-#define DOUBLE_RESULT 6 /* the temporary after three sources */
+#define STAGED_RESULT 6 /* the temporary after three sources */
 
 static void lower_slice(const Alu *alu, Slice slice)
 {
     Emitter *emitter = alu->emitter;
     IntelType type = (IntelType)alu->form.type;
     /* A result that is narrower than a source keeps that source's spacing. */
-    IntelOperand staged = grf_at((emitter->frame.temporaries + DOUBLE_RESULT) * INTEL_GRF_BYTES,
+    IntelOperand staged = grf_at((emitter->frame.temporaries + STAGED_RESULT) * INTEL_GRF_BYTES,
                                  type, 8 / intel_type_bytes(type));
-    IntelOperand dst = !alu->result       ? null_of(type)
-                       : has_doubles(alu) ? staged
-                                          : emitter_operand(emitter, *alu->result, slice, type);
+    IntelOperand dst =
+        alu->result ? emitter_operand(emitter, *alu->result, slice, type) : null_of(type);
+    /* A three-source instruction can't name every word of a register. */
+    bool is_staged = alu->result && (has_doubles(alu) || (alu->source_count == 3 && dst.byte % 8));
+    if (is_staged)
+        dst = has_doubles(alu) ? staged : emitter_temporary(emitter, STAGED_RESULT, slice, type);
     if (type == INTEL_HF)
         dst.vertical = 2;
     IntelOperand sources[3];
@@ -92,8 +95,7 @@ static void lower_slice(const Alu *alu, Slice slice)
         emit_predicate(inst, emitter_flag(emitter, *alu->predicate),
                        alu->inst->modifiers & INTEL_MODIFIER_INVERT);
 
-    for (unsigned half = 0; alu->result && has_doubles(alu) && half < intel_type_bytes(type) / 4;
-         half++)
+    for (unsigned half = 0; is_staged && half < intel_type_bytes(type) / 4; half++)
         emit_mov(emitter, slice, emitter_operand(emitter, alu->result[half], slice, INTEL_D),
                  grf_at(staged.reg * INTEL_GRF_BYTES + 4 * half, INTEL_D, 2));
 }
