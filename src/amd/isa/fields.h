@@ -1,4 +1,4 @@
-/* Where gfx11 keeps each field, in an instruction's first two words taken as one 64-bit number. */
+/* Where each field lies, in an instruction's first two words taken as one 64-bit number. */
 #pragma once
 
 #include "amd/isa/inst.h"
@@ -6,6 +6,8 @@
 #define FIELD(first_bit, width) ((first_bit) << 8 | (width))
 
 typedef enum Field {
+    NO_FIELD = FIELD(0, 0),
+
     SOP_SRC0 = FIELD(0, 8),
     SOP_SRC1 = FIELD(8, 8),
     SOP_DST = FIELD(16, 7),
@@ -13,6 +15,8 @@ typedef enum Field {
 
     SMEM_BASE = FIELD(0, 6),
     SMEM_DST = FIELD(6, 7),
+    SMEM_HAS_BOTH = FIELD(14, 1), /* these two are gfx9's */
+    SMEM_HAS_IMMEDIATE = FIELD(17, 1),
     SMEM_OFFSET = FIELD(32, 21),
     SMEM_SOFFSET = FIELD(57, 7),
 
@@ -54,26 +58,30 @@ typedef enum Field {
     DPP16_ABS1 = FIELD(23, 1),
     DPP16_MASKS = FIELD(24, 8),
 
-    MEMORY_DLC = FIELD(13, 1),
-    MEMORY_GLC = FIELD(14, 1),
+    SDWA_SRC0 = FIELD(0, 8),
+    SDWA_DST_SELECT = FIELD(8, 3),
+    SDWA_DST_UNUSED = FIELD(11, 2),
+    SDWA_CLAMP = FIELD(13, 1),
+    SDWA_OMOD = FIELD(14, 2),
+    SDWA_MASK = FIELD(8, 7), /* a compare has these two in place of those four */
+    SDWA_HAS_MASK = FIELD(15, 1),
+    SDWA_SELECT = FIELD(16, 4), /* these four are the first source's; the second's are a byte on */
+    SDWA_NEG = FIELD(20, 1),
+    SDWA_ABS = FIELD(21, 1),
+    SDWA_IS_SCALAR = FIELD(23, 1),
+
     MEMORY_ADDRESS = FIELD(32, 8),
     MEMORY_DATA = FIELD(40, 8),
     MEMORY_DST = FIELD(56, 8),
 
     DS_OFFSET = FIELD(0, 16),
-    DS_GDS = FIELD(17, 1),
     DS_DATA1 = FIELD(48, 8),
 
     FLAT_OFFSET = FIELD(0, 13),
-    FLAT_SLC = FIELD(15, 1),
     FLAT_SADDRESS = FIELD(48, 7),
-    SCRATCH_HAS_ADDRESS = FIELD(55, 1),
 
     MUBUF_OFFSET = FIELD(0, 12),
-    MUBUF_SLC = FIELD(12, 1),
     MUBUF_DESCRIPTOR = FIELD(48, 5),
-    MUBUF_OFFEN = FIELD(54, 1),
-    MUBUF_IDXEN = FIELD(55, 1),
     MUBUF_SOFFSET = FIELD(56, 8),
 } Field;
 
@@ -100,18 +108,37 @@ typedef struct EncodingLayout {
     uint32_t words; /* without a literal or DPP's word */
 } EncodingLayout;
 
-extern const EncodingLayout amd_layouts[AMD_ENCODING_COUNT];
+/* What moves between generations. */
+typedef struct GenerationLayout {
+    EncodingLayout encodings[AMD_ENCODING_COUNT];
+    Field glc, dlc; /* of scalar and flat instructions */
+    Field gds, flat_slc, scratch_has_address;
+    Field buffer_glc, buffer_slc, offen, idxen;
+    uint16_t first_vop1, first_vop3; /* where these lie among VOP3's opcodes */
+    AmdOperand
+        no_scalar_address[2]; /* "off" in a global or scratch instruction, and in a flat one */
+} GenerationLayout;
+
+extern const GenerationLayout amd_layouts[AMD_GENERATION_COUNT];
+
+/* Between our numbering and the chip's, in either direction: gfx9 has M0 where gfx11 has null. */
+static inline void renumber_operands(const AmdChip *chip, AmdInst *inst)
+{
+    for (unsigned i = 0; chip->generation == AMD_GFX9 && i < 6; i++) {
+        AmdOperand *operand = i < 2 ? &inst->dst[i] : &inst->src[i - 2];
+        if (*operand == AMD_M0 || *operand == AMD_NULL)
+            *operand ^= AMD_M0 ^ AMD_NULL;
+    }
+}
 
 enum {
-    /* Where the short encodings' opcodes lie among VOP3's. VOPC's come first. */
-    VOP3_FIRST_VOP2 = 256,
-    VOP3_FIRST_VOP1 = 384,
-    VOP3_FIRST_OWN = 512,
+    VOP3_FIRST_VOP2 = 256, /* among VOP3's opcodes, after VOPC's */
 
     /* As the first source, these say that a DPP word follows. */
     SOURCE_DPP8 = 233,
     SOURCE_DPP8_FETCH_INACTIVE = 234,
     SOURCE_DPP16 = 250,
+    SOURCE_SDWA = 249, /* or an SDWA word */
 
     SHORT_HIGH_HALF = 128, /* added to the VGPR's number in a short encoding */
     OPSEL_RESULT = 3,
@@ -121,6 +148,14 @@ enum {
 static inline unsigned short_second_source(const AmdOpInfo *info)
 {
     return info->src[1].kind == AMD_KIND_LITERAL ? 2 : 1;
+}
+
+/* Where a scalar instruction keeps `immediate`. */
+static inline Field immediate_field(const AmdInst *inst)
+{
+    return inst->encoding == AMD_SOP1   ? SOP_SRC0
+           : inst->encoding == AMD_SOPC ? SOP_SRC1
+                                        : SOP_IMMEDIATE;
 }
 
 static inline bool has_literal(const AmdInst *inst)

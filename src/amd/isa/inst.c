@@ -88,16 +88,19 @@ void amd_accesses(const AmdChip *chip, const AmdInst *inst, AmdAccesses *accesse
 {
     const AmdOpInfo *info = &amd_ops[inst->op];
     uint32_t properties = info->properties;
-    uint16_t mask_dwords = chip->wave_size / 32;
+    uint16_t mask_dwords = amd_mask_dwords(chip);
     AmdRange *read = accesses->reads, *write = accesses->writes;
 
     for (unsigned i = 0; i < COUNT_OF(inst->src); i++)
         if (is_register(inst->src[i]))
-            *read++ = (AmdRange){inst->src[i], amd_source_dwords(inst, i)};
+            *read++ = (AmdRange){inst->src[i], info->src[i].kind == AMD_KIND_MASK
+                                                   ? mask_dwords
+                                                   : amd_source_dwords(inst, i)};
     for (unsigned i = 0; i < COUNT_OF(inst->dst); i++)
         if (is_register(inst->dst[i]))
-            *write++ = (AmdRange){inst->dst[i], info->dst[i].dwords};
-    if ((properties & AMD_OP_READS_RESULT) && write != accesses->writes)
+            *write++ = (AmdRange){inst->dst[i], amd_operand_dwords(chip, info->dst[i])};
+    bool preserves = (inst->flags & AMD_SDWA) && inst->sdwa.dst_unused == AMD_UNUSED_PRESERVE;
+    if (((properties & AMD_OP_READS_RESULT) || preserves) && write != accesses->writes)
         *read++ = accesses->writes[0];
     if (inst->op == AMD_V_SWAP_B32 || inst->op == AMD_V_SWAP_B16)
         *write++ = accesses->reads[0];
@@ -106,6 +109,8 @@ void amd_accesses(const AmdChip *chip, const AmdInst *inst, AmdAccesses *accesse
         *read++ = (AmdRange){AMD_VCC, mask_dwords};
     if (properties & AMD_OP_READS_M0)
         *read++ = (AmdRange){AMD_M0, 1};
+    if (properties & AMD_OP_WRITES_M0)
+        *write++ = (AmdRange){AMD_M0, 1};
     if ((properties & AMD_OP_READS_EXEC) || (inst->encoding >= AMD_VOP1 && !ignores_exec(inst)))
         *read++ = (AmdRange){AMD_EXEC, mask_dwords};
     if (properties & AMD_OP_WRITES_EXEC)
@@ -118,11 +123,14 @@ void amd_accesses(const AmdChip *chip, const AmdInst *inst, AmdAccesses *accesse
     accesses->write_count = write - accesses->writes;
 }
 
-/* Where each count lies in s_waitcnt's immediate. */
-static const struct {
-    uint8_t vm_shift, exp_shift, lgkm_shift;
+/* Where each count lies in s_waitcnt's immediate. The bits of `vm` from the fifth on lie apart. */
+typedef struct WaitLayout {
+    uint8_t vm_shift, vm_high_shift, exp_shift, lgkm_shift;
     AmdWaitCounts highest;
-} wait_layouts[AMD_GENERATION_COUNT] = {[AMD_GFX11] = {10, 0, 4, {63, 7, 63}}};
+} WaitLayout;
+
+static const WaitLayout wait_layouts[AMD_GENERATION_COUNT] = {
+    [AMD_GFX11] = {10, 14, 0, 4, {63, 7, 63}}, [AMD_GFX9] = {0, 14, 4, 8, {63, 7, 15}}};
 
 AmdWaitCounts amd_no_wait(const AmdChip *chip)
 {
@@ -131,17 +139,16 @@ AmdWaitCounts amd_no_wait(const AmdChip *chip)
 
 uint16_t amd_pack_waitcnt(const AmdChip *chip, AmdWaitCounts counts)
 {
-    AmdGeneration generation = chip->generation;
-    return counts.vm << wait_layouts[generation].vm_shift |
-           counts.exp << wait_layouts[generation].exp_shift |
-           counts.lgkm << wait_layouts[generation].lgkm_shift;
+    const WaitLayout *layout = &wait_layouts[chip->generation];
+    return counts.vm % 16 << layout->vm_shift | counts.vm / 16 << layout->vm_high_shift |
+           counts.exp << layout->exp_shift | counts.lgkm << layout->lgkm_shift;
 }
 
 AmdWaitCounts amd_unpack_waitcnt(const AmdChip *chip, uint32_t immediate)
 {
-    AmdGeneration generation = chip->generation;
-    AmdWaitCounts highest = amd_no_wait(chip);
-    return (AmdWaitCounts){immediate >> wait_layouts[generation].vm_shift & highest.vm,
-                           immediate >> wait_layouts[generation].exp_shift & highest.exp,
-                           immediate >> wait_layouts[generation].lgkm_shift & highest.lgkm};
+    const WaitLayout *layout = &wait_layouts[chip->generation];
+    unsigned vm = (immediate >> layout->vm_shift) % 16 + (immediate >> layout->vm_high_shift) * 16;
+    return (AmdWaitCounts){vm & layout->highest.vm,
+                           immediate >> layout->exp_shift & layout->highest.exp,
+                           immediate >> layout->lgkm_shift & layout->highest.lgkm};
 }

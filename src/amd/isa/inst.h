@@ -12,10 +12,12 @@ typedef uint16_t AmdOperand;
 
 enum {
     AMD_SGPR0 = 0,
+    AMD_FLAT_SCRATCH = 102, /* these two pairs are gfx9's; gfx11 has SGPRs there */
+    AMD_XNACK_MASK = 104,
     AMD_VCC = 106,
     AMD_VCC_HI = 107,
     AMD_TTMP0 = 108,
-    AMD_NULL = 124,
+    AMD_NULL = 124, /* on gfx9 only as a scalar load's absent offset */
     AMD_M0 = 125,
     AMD_EXEC = 126,
     AMD_EXEC_HI = 127,
@@ -27,6 +29,8 @@ enum {
     AMD_PRIVATE_LIMIT = 238,
     AMD_INLINE_FIRST_FLOAT = 240,
     AMD_INLINE_LAST_FLOAT = 248,
+    AMD_VCCZ = 251, /* these two are gfx9's */
+    AMD_EXECZ = 252,
     AMD_SCC = 253,
     AMD_LITERAL = 255,
     AMD_VGPR0 = 256,
@@ -45,17 +49,46 @@ typedef enum AmdInstFlag {
     AMD_DPP8 = 1 << 8,
     AMD_DPP_BOUND_CTRL = 1 << 9,
     AMD_DPP_FETCH_INACTIVE = 1 << 10,
+    AMD_SDWA = 1 << 11,
+    AMD_NO_IMMEDIATE = 1 << 12, /* gfx9's scalar load with a register in the offset's place */
 } AmdInstFlag;
 
+/* The part of a register that an AMD_SDWA instruction reads or writes. */
+enum {
+    AMD_SELECT_BYTE0 = 0, /* and so on to 3 */
+    AMD_SELECT_WORD0 = 4,
+    AMD_SELECT_WORD1 = 5,
+    AMD_SELECT_DWORD = 6,
+    AMD_SELECT_SIGNED = 8, /* added for a source whose sign is extended */
+};
+
+/* What becomes of the rest of the result. */
+enum {
+    AMD_UNUSED_PAD,
+    AMD_UNUSED_SEXT,
+    AMD_UNUSED_PRESERVE
+};
+
+/* What an instruction lacks is zero: a compare's first two, or a second source. */
+typedef struct AmdSdwa {
+    uint8_t dst_select, dst_unused, src_select[2];
+} AmdSdwa;
+
 /* AMD_DPP16's controls. Those below the first are permutations within four lanes. The shifts, the
- * rotation and the last two have a number of up to 15 added. */
+ * rotation and gfx11's two have a number of up to 15 added. */
 enum {
     AMD_DPP_ROW_SHL = 0x100,
     AMD_DPP_ROW_SHR = 0x110,
     AMD_DPP_ROW_ROR = 0x120,
+    AMD_DPP_WAVE_SHL = 0x130, /* these four, by one lane, are gfx9's */
+    AMD_DPP_WAVE_ROL = 0x134,
+    AMD_DPP_WAVE_SHR = 0x138,
+    AMD_DPP_WAVE_ROR = 0x13c,
     AMD_DPP_ROW_MIRROR = 0x140,
     AMD_DPP_ROW_HALF_MIRROR = 0x141,
-    AMD_DPP_ROW_SHARE = 0x150,
+    AMD_DPP_ROW_BCAST15 = 0x142, /* gfx9's two */
+    AMD_DPP_ROW_BCAST31 = 0x143,
+    AMD_DPP_ROW_SHARE = 0x150, /* gfx11's two */
     AMD_DPP_ROW_XMASK = 0x160,
 };
 
@@ -84,7 +117,10 @@ typedef struct AmdInst {
     uint16_t flags;    /* AmdInstFlag */
     AmdOperand dst[2], src[4];
     uint32_t literal;
-    int32_t immediate; /* a 16-bit field, a memory offset, or DPP's control */
+    union {
+        int32_t immediate; /* a 16-bit field, a memory offset, or DPP's control */
+        AmdSdwa sdwa;
+    };
 } AmdInst;
 
 /* In the opcode's own encoding, with every operand absent; but what is usually left out (a carry
@@ -136,7 +172,8 @@ static inline bool amd_is_vmem(const AmdInst *inst)
     return inst->encoding >= AMD_FLAT;
 }
 
-/* Registers in a source. That is the table's figure, but for an address whose form decides it. */
+/* Registers in a source. That is the table's figure, but for an address whose form decides it.
+ * For a mask, see amd_operand_dwords. */
 static inline unsigned amd_source_dwords(const AmdInst *inst, unsigned index)
 {
     if (index == 0 && inst->encoding == AMD_GLOBAL)

@@ -51,6 +51,11 @@ typedef struct AmdOperandInfo {
     bool takes_neg_abs : 1;
 } AmdOperandInfo;
 
+static inline unsigned amd_operand_dwords(const AmdChip *chip, AmdOperandInfo operand)
+{
+    return operand.kind == AMD_KIND_MASK ? amd_mask_dwords(chip) : operand.dwords;
+}
+
 /* The width of one value, as constants are read: 16, 32 or 64. */
 static inline unsigned amd_operand_bits(AmdOperandInfo operand)
 {
@@ -82,20 +87,44 @@ typedef enum AmdOpProperty {
     AMD_OP_MIXED = 1 << 21,        /* v_fma_mix: opsel_hi marks 16-bit sources, and `abs` counts */
     AMD_OP_ONE_CONSTANT = 1 << 22, /* reads one scalar value at most */
     AMD_OP_SIGNED = 1 << 23,       /* `immediate` is sign-extended */
+    AMD_OP_WRITES_M0 = 1 << 24,
 } AmdOpProperty;
+
+/* An opcode in one generation. */
+typedef struct AmdOpForm {
+    uint16_t number;
+    uint8_t
+        encoding;  /* AmdEncoding: the shortest that it has; AMD_ENCODING_COUNT if it is absent */
+    uint8_t needs; /* AmdFeature */
+} AmdOpForm;
 
 typedef struct AmdOpInfo {
     uint32_t properties; /* AmdOpProperty */
     /* Gives the same result with the first two sources exchanged: the opcode itself if it
      * commutes, or AMD_NO_OP if there is none. */
     uint16_t twin;
-    uint16_t number[AMD_GENERATION_COUNT];
-    uint8_t encoding; /* AmdEncoding: the shortest that it has */
+    AmdOpForm forms[AMD_GENERATION_COUNT];
+    uint8_t encoding; /* AmdEncoding: the shortest in the first generation that has it */
     AmdOperandInfo dst[2], src[4];
     char name[36];
 } AmdOpInfo;
 
 extern const AmdOpInfo amd_ops[AMD_OP_COUNT];
+
+static inline bool amd_chip_has_op(const AmdChip *chip, AmdOp op)
+{
+    AmdOpForm form = amd_ops[op].forms[chip->generation];
+    return op != AMD_NO_OP && form.encoding != AMD_ENCODING_COUNT &&
+           !(form.needs & ~chip->features);
+}
+
+static inline AmdEncoding amd_shortest_encoding(const AmdChip *chip, AmdOp op)
+{
+    return amd_ops[op].forms[chip->generation].encoding;
+}
+
+/* As the chip's assembler spells it. */
+const char *amd_mnemonic(const AmdChip *chip, AmdOp op);
 
 /* AMD_NO_OP if there is none. */
 AmdOp amd_op_numbered(const AmdChip *chip, AmdEncoding encoding, unsigned number);

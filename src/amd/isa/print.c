@@ -43,6 +43,10 @@ static const char *special_name(AmdOperand operand, unsigned dwords)
         return dwords == 1 ? "exec_lo" : "exec";
     case AMD_EXEC_HI:
         return "exec_hi";
+    case AMD_VCCZ:
+        return "src_vccz";
+    case AMD_EXECZ:
+        return "src_execz";
     case AMD_SCC:
         return "src_scc";
     case AMD_NO_OPERAND:
@@ -90,11 +94,18 @@ static void print_literal(Buffer *out, uint32_t literal, AmdOperandInfo info)
 
 static void print_value(Printer *printer, AmdOperand operand, AmdOperandInfo info, bool high_half)
 {
+    unsigned dwords = amd_operand_dwords(printer->chip, info);
     if (operand == AMD_LITERAL)
         print_literal(printer->out, printer->inst->literal, info);
+    else if (operand >= printer->chip->sgprs && operand < AMD_VCC)
+        buffer_printf(printer->out, "%s%s",
+                      operand < AMD_XNACK_MASK ? "flat_scratch" : "xnack_mask",
+                      dwords > 1    ? ""
+                      : operand % 2 ? "_hi"
+                                    : "_lo");
     else
-        amd_print_operand(printer->out, operand, info.dwords);
-    if (info.is_half && amd_is_vgpr(operand))
+        amd_print_operand(printer->out, operand, dwords);
+    if (info.is_half && amd_is_vgpr(operand) && printer->chip->generation != AMD_GFX9)
         buffer_puts(printer->out, high_half ? ".h" : ".l");
 }
 
@@ -119,12 +130,16 @@ static void print_source(Printer *printer, unsigned index)
     bool neg = !in_lists && (inst->neg >> index & 1), abs = inst->abs >> index & 1;
     /* A minus sign would become part of a constant. */
     bool spell_neg = neg && !abs && (operand == AMD_LITERAL || amd_is_inline_constant(operand));
+    bool extends =
+        (inst->flags & AMD_SDWA) && index < 2 && (inst->sdwa.src_select[index] & AMD_SELECT_SIGNED);
 
     begin_operand(printer);
+    buffer_puts(printer->out, extends ? "sext(" : "");
     buffer_puts(printer->out, spell_neg ? "neg(" : neg ? "-" : "");
     buffer_puts(printer->out, abs ? "|" : "");
     print_value(printer, operand, info, inst->opsel >> index & 1);
     buffer_puts(printer->out, abs ? "|" : spell_neg ? ")" : "");
+    buffer_puts(printer->out, extends ? ")" : "");
 }
 
 static void print_flag(Printer *printer, AmdInstFlag flag, const char *text)
@@ -183,7 +198,8 @@ static void print_immediate(Printer *printer)
         return;
     }
     begin_operand(printer);
-    if (op == AMD_S_SENDMSG && immediate == AMD_MESSAGE_DEALLOC_VGPRS)
+    if (op == AMD_S_SENDMSG && printer->chip->generation == AMD_GFX11 &&
+        immediate == AMD_MESSAGE_DEALLOC_VGPRS)
         buffer_puts(printer->out, "sendmsg(MSG_DEALLOC_VGPRS)");
     else if (op == AMD_S_GETREG_B32 || op == AMD_S_SETREG_B32 || op == AMD_S_SETREG_IMM32_B32)
         buffer_printf(printer->out, "hwreg(%d, %d, %d)", immediate & 63, immediate >> 6 & 31,
@@ -209,6 +225,8 @@ static void print_scalar(Printer *printer, const char *label)
     if (inst->encoding != AMD_SOPK || !printer->info->dst[0].kind)
         print_source(printer, 0);
     print_source(printer, 1);
+    if (!amd_has(inst, AMD_OP_TIED))
+        print_source(printer, 2);
     if (amd_has(inst, AMD_OP_IMMEDIATE) && !immediate_first)
         print_immediate(printer);
 }
@@ -226,9 +244,11 @@ static void print_smem(Printer *printer)
     int32_t offset = inst->immediate;
     print_result(printer, 0);
     print_source(printer, 0);
-    if (inst->src[1] != AMD_NULL || !offset)
+    bool spells_zero = printer->chip->generation == AMD_GFX9 && printer->info->src[1].kind &&
+                       !(inst->flags & AMD_NO_IMMEDIATE);
+    if (inst->src[1] != AMD_NULL || !(offset || spells_zero))
         print_source(printer, 1);
-    if (offset)
+    if (offset || spells_zero)
         buffer_printf(printer->out, "%s%s0x%x",
                       inst->src[1] == AMD_NULL ? ", " : " offset:", offset < 0 ? "-" : "",
                       offset < 0 ? -(unsigned)offset : (unsigned)offset);
@@ -292,9 +312,11 @@ static void print_packed_modifiers(Printer *printer)
         print_list(printer->out, "neg_hi", inst->neg_hi, count, 1);
 }
 
-/* Only a VGPR's half is written as .l or .h. */
-static bool suffixes_miss_opsel(const AmdInst *inst, const AmdOpInfo *info)
+/* Only a VGPR's half is written as .l or .h, and not on gfx9. */
+static bool suffixes_miss_opsel(const AmdChip *chip, const AmdInst *inst, const AmdOpInfo *info)
 {
+    if (chip->generation == AMD_GFX9)
+        return inst->opsel;
     for (unsigned i = 0; i < 3; i++)
         if ((inst->opsel >> i & 1) && !(info->src[i].is_half && amd_is_vgpr(inst->src[i])))
             return true;
@@ -318,15 +340,18 @@ static void print_dpp(Printer *printer)
 {
     static const char rows[][10] = {"row_shl", "row_shr",   "row_ror",  "",
                                     "",        "row_share", "row_xmask"};
+    static const char waves[][4] = {"shl", "rol", "shr", "ror"};
+    static const char wholes[][12] = {"mirror", "half_mirror", "bcast:15", "bcast:31"};
     const AmdInst *inst = printer->inst;
     unsigned control = inst->immediate;
     if (inst->flags & AMD_DPP8)
         print_list(printer->out, "dpp8", control, 8, 3);
     else if (control < AMD_DPP_ROW_SHL)
         print_list(printer->out, "quad_perm", control, 4, 2);
-    else if (control == AMD_DPP_ROW_MIRROR || control == AMD_DPP_ROW_HALF_MIRROR)
-        buffer_puts(printer->out,
-                    control == AMD_DPP_ROW_MIRROR ? " row_mirror" : " row_half_mirror");
+    else if (control >= AMD_DPP_WAVE_SHL && control < AMD_DPP_ROW_MIRROR)
+        buffer_printf(printer->out, " wave_%s:1", waves[(control - AMD_DPP_WAVE_SHL) / 4]);
+    else if (control >= AMD_DPP_ROW_MIRROR && control <= AMD_DPP_ROW_BCAST31)
+        buffer_printf(printer->out, " row_%s", wholes[control - AMD_DPP_ROW_MIRROR]);
     else
         buffer_printf(printer->out, " %s:%u",
                       rows[(control - AMD_DPP_ROW_SHL) / 16 % COUNT_OF(rows)], control % 16);
@@ -337,12 +362,34 @@ static void print_dpp(Printer *printer)
     print_flag(printer, AMD_DPP_FETCH_INACTIVE, "fi:1");
 }
 
-static const char *valu_suffix(const AmdInst *inst, const AmdOpInfo *info)
+static void print_select(Buffer *out, const char *name, unsigned select)
 {
+    static const char parts[][7] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
+                                    "WORD_0", "WORD_1", "DWORD",  "?"};
+    buffer_printf(out, " %s_sel:%s", name, parts[select % AMD_SELECT_SIGNED]);
+}
+
+static void print_sdwa(Printer *printer)
+{
+    static const char rests[][9] = {"PAD", "SEXT", "PRESERVE", "?"};
+    AmdSdwa sdwa = printer->inst->sdwa;
+    if (printer->inst->encoding != AMD_VOPC) {
+        print_select(printer->out, "dst", sdwa.dst_select);
+        buffer_printf(printer->out, " dst_unused:UNUSED_%s", rests[sdwa.dst_unused % 4]);
+    }
+    print_select(printer->out, "src0", sdwa.src_select[0]);
+    if (printer->info->src[1].kind)
+        print_select(printer->out, "src1", sdwa.src_select[1]);
+}
+
+static const char *valu_suffix(const AmdChip *chip, const AmdInst *inst)
+{
+    if (inst->flags & AMD_SDWA)
+        return "_sdwa";
     bool is_long = inst->encoding >= AMD_VOP3;
     if (inst->flags & (AMD_DPP16 | AMD_DPP8))
         return is_long ? "_e64_dpp" : inst->encoding == AMD_VOPC ? "" : "_dpp";
-    if (info->encoding >= AMD_VOP3 || amd_has(inst, AMD_OP_SHORT_ONLY))
+    if (amd_shortest_encoding(chip, inst->op) >= AMD_VOP3 || amd_has(inst, AMD_OP_SHORT_ONLY))
         return "";
     return is_long ? "_e64" : inst->op == AMD_V_NOP ? "" : "_e32";
 }
@@ -363,16 +410,18 @@ static void print_valu(Printer *printer)
 {
     static const char multipliers[][7] = {"", " mul:2", " mul:4", " div:2"};
     const AmdInst *inst = printer->inst;
-    buffer_puts(printer->out, valu_suffix(inst, printer->info));
+    buffer_puts(printer->out, valu_suffix(printer->chip, inst));
     print_valu_operands(printer);
     if (inst->encoding == AMD_VOP3P)
         print_packed_modifiers(printer);
-    else if (inst->encoding == AMD_VOP3 && suffixes_miss_opsel(inst, printer->info))
+    else if (inst->encoding == AMD_VOP3 && suffixes_miss_opsel(printer->chip, inst, printer->info))
         print_opsel(printer);
     print_flag(printer, AMD_CLAMP, "clamp");
     buffer_puts(printer->out, multipliers[inst->omod % 4]);
     if (inst->flags & (AMD_DPP16 | AMD_DPP8))
         print_dpp(printer);
+    if (inst->flags & AMD_SDWA)
+        print_sdwa(printer);
 }
 
 void amd_print(Buffer *out, const AmdChip *chip, const AmdInst *inst, const char *label)
@@ -386,7 +435,7 @@ void amd_print(Buffer *out, const AmdChip *chip, const AmdInst *inst, const char
         return;
     }
     Printer printer = {out, chip, inst, &amd_ops[inst->op], false};
-    buffer_puts(out, printer.info->name);
+    buffer_puts(out, amd_mnemonic(chip, inst->op));
     if (amd_is_valu(inst))
         print_valu(&printer);
     else if (inst->encoding >= AMD_DS)

@@ -25,6 +25,11 @@ const AmdChip *gfx1100(void)
     return amd_chip_named("gfx1100");
 }
 
+const AmdChip *gfx900(void)
+{
+    return amd_chip_named("gfx900");
+}
+
 uint32_t random_below(uint64_t *seed, uint32_t limit)
 {
     *seed = *seed * UINT64_C(6364136223846793005) + 1;
@@ -63,6 +68,18 @@ char *run_tool(Arena *arena, const char *command, const char *input)
     unlink(path);
     assert_int_equal(status, 0);
     return buffer_string(&output);
+}
+
+char *run_llc(Arena *arena, const AmdChip *chip, const char *rest, const char *input)
+{
+    const char *tool = "llc-22 -mtriple=amdgcn-amd-amdhsa";
+    return run_tool(arena, arena_printf(arena, "%s -mcpu=%s %s", tool, chip->name, rest), input);
+}
+
+char *run_llvm_mc(Arena *arena, const AmdChip *chip, const char *rest, const char *input)
+{
+    const char *tool = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -show-encoding";
+    return run_tool(arena, arena_printf(arena, "%s -mcpu=%s %s", tool, chip->name, rest), input);
 }
 
 unsigned next_encoding(const char **listing, uint32_t words[AMD_MAX_INST_WORDS])

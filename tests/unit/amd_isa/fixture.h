@@ -12,6 +12,7 @@ int create_arena(void **state);
 int release_arena(void **state);
 
 const AmdChip *gfx1100(void);
+const AmdChip *gfx900(void);
 
 /* Below `limit`, and the same sequence on each run. */
 uint32_t random_below(uint64_t *seed, uint32_t limit);
@@ -25,8 +26,9 @@ void append(AmdCode *code, AmdInst inst);
 /* Feeds `input` to a shell command, which must succeed, and returns what it prints. */
 char *run_tool(Arena *arena, const char *command, const char *input);
 
-#define LLC "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100"
-#define LLVM_MC "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -show-encoding"
+/* The same for one of LLVM's tools, set to the chip. `rest` is the rest of the command. */
+char *run_llc(Arena *arena, const AmdChip *chip, const char *rest, const char *input);
+char *run_llvm_mc(Arena *arena, const AmdChip *chip, const char *rest, const char *input);
 
-/* Reads the next encoding in LLVM_MC's output. Returns its words' count, or 0 at the end. */
+/* Reads the next encoding in llvm-mc's output. Returns its words' count, or 0 at the end. */
 unsigned next_encoding(const char **listing, uint32_t words[AMD_MAX_INST_WORDS]);

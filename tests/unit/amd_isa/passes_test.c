@@ -21,7 +21,8 @@ static char *without_lines(Arena *arena, const char *example, char left_out)
 /* LLVM is the parser. Labels are taken out, and a branch's target becomes its block's index. */
 static AmdCode parse_code(Arena *arena, const char *text)
 {
-    const char *listing = run_tool(arena, "sed '/:$/d; s/\\(branch.*\\) b/\\1 /' | " LLVM_MC, text);
+    const char *plain = run_tool(arena, "sed '/:$/d; s/\\(branch.*\\) b/\\1 /'", text);
+    const char *listing = run_llvm_mc(arena, gfx1100(), "", plain);
     AmdCode code = {.arena = arena, .chip = gfx1100()};
     for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
         if (*line == 'b') {

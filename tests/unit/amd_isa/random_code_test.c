@@ -172,8 +172,9 @@ static void hazard_fixes_agree_with_llvm(void **state)
             write_mir(&before, &code);
         write_mir(&after, &code);
     }
-    const char *theirs = run_tool(*state, LLC " -x mir -run-pass=post-RA-hazard-rec | " SUMMARISE,
-                                  buffer_string(&before));
+    const char *theirs =
+        run_llc(*state, gfx1100(), "-x mir -run-pass=post-RA-hazard-rec | " SUMMARISE,
+                buffer_string(&before));
     assert_non_null(strstr(theirs, "m"));
     assert_string_equal(run_tool(*state, SUMMARISE, buffer_string(&after)), theirs);
 }
