@@ -27,7 +27,7 @@ static const char *quoted_symbol(Arena *arena, const char *name)
 static const char *global_name(const Assembly *assembly, uint32_t global)
 {
     return quoted_symbol(assembly->scratch,
-                         amd_global_symbol(assembly->scratch, assembly->program->module, global));
+                         ir_global_symbol(assembly->scratch, assembly->program->module, global));
 }
 
 static unsigned decode_at(const Assembly *assembly, const AmdKernel *kernel, uint32_t word,

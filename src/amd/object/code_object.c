@@ -110,7 +110,7 @@ static void place_globals(Writer *writer)
     ARRAY_FOREACH (const uint32_t, index, &writer->globals) {
         const IrGlobal *global = &module->globals.items[*index];
         writer->global_symbols[*index] = writer->symbols.count;
-        add_symbol(writer, amd_global_symbol(writer->scratch, module, *index),
+        add_symbol(writer, ir_global_symbol(writer->scratch, module, *index),
                    ELF64_ST_INFO(STB_LOCAL, STT_OBJECT),
                    amd_global_is_written(global) ? SECTION_DATA : SECTION_RODATA, global->size,
                    MAX(global->align, 1));

@@ -1,7 +1,5 @@
 #include "amd/object/contents.h"
 
-#include "base/bitset.h"
-
 #define HIDDEN_ALIGN 8
 #define LEAST_ARGUMENT_ALIGN 4
 
@@ -54,31 +52,13 @@ uint32_t amd_printf_arg_bytes(const IrPrintfArg *arg)
     return bytes % 4 ? arg->components * 4 : bytes;
 }
 
-static void reach(Arena *arena, uint64_t *reached, U32Array *work, uint32_t global)
-{
-    if (!bitset_has(reached, global)) {
-        bitset_add(reached, global);
-        ARRAY_PUSH(arena, work, global);
-    }
-}
-
 U32Array amd_reachable_globals(Arena *arena, const ProgramRequest *program)
 {
-    const IrModule *module = program->module;
-    uint64_t *reached = bitset_create(arena, module->globals.count);
-    U32Array globals = {0};
+    U32Array roots = {0};
     for (uint32_t i = 0; i < program->kernel_count; i++)
         ARRAY_FOREACH (const AmdAddressFixup, fixup, &amd_program_kernel(program, i)->fixups)
-            reach(arena, reached, &globals, fixup->global);
-    while (globals.count) {
-        const IrGlobal *global = &module->globals.items[ARRAY_POP(&globals)];
-        JOB_ASSERT(arena->job, global->space != IR_SPACE_LOCAL);
-        ARRAY_FOREACH (const IrRelocation, relocation, &global->relocations)
-            reach(arena, reached, &globals, relocation->global);
-    }
-    BITSET_FOREACH (global, reached, module->globals.count)
-        ARRAY_PUSH(arena, &globals, global);
-    return globals;
+            ARRAY_PUSH(arena, &roots, fixup->global);
+    return ir_reachable_globals(arena, program->module, &roots);
 }
 
 int64_t amd_relocation_addend(const IrGlobal *global, IrRelocation relocation)
@@ -86,10 +66,4 @@ int64_t amd_relocation_addend(const IrGlobal *global, IrRelocation relocation)
     int64_t addend;
     memcpy(&addend, global->bytes + relocation.offset, sizeof addend);
     return addend;
-}
-
-char *amd_global_symbol(Arena *arena, const IrModule *module, uint32_t global)
-{
-    const char *name = module->globals.items[global].name;
-    return arena_printf(arena, "global.%u.%s", global, name ? name : "");
 }

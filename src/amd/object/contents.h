@@ -4,6 +4,7 @@
 #include "amd/isa/inst.h"
 #include "amd/object/document.h"
 #include "amd/object/kernel.h"
+#include "ir/globals.h"
 
 enum {
     AMD_CODE_ALIGN = 256,
@@ -62,8 +63,5 @@ static inline bool amd_global_is_written(const IrGlobal *global)
 }
 
 int64_t amd_relocation_addend(const IrGlobal *global, IrRelocation relocation);
-
-/* Unique, as a global's own name need not be. */
-char *amd_global_symbol(Arena *arena, const IrModule *module, uint32_t global);
 
 void amd_write_metadata(Document *document, Arena *scratch, const ProgramRequest *program);

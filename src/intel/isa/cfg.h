@@ -20,5 +20,5 @@ typedef struct IntelCfg {
 } IntelCfg;
 
 /* `offsets` has each instruction's first byte. A branch to anywhere else fails the job. */
-IntelCfg intel_cfg_build(Arena *arena, const IntelChip *chip, const IntelInst *insts,
-                         const uint32_t *offsets, uint32_t count);
+IntelCfg intel_cfg_build(Arena *arena, const IntelInst *insts, const uint32_t *offsets,
+                         uint32_t count);

@@ -185,6 +185,16 @@ static inline bool intel_is_out_of_order(const IntelInst *inst)
     return inst->op == INTEL_SEND || inst->op == INTEL_MATH;
 }
 
+static inline bool intel_is_branch(const IntelInst *inst)
+{
+    return intel_ops[inst->op].encoding == INTEL_ENCODING_BRANCH;
+}
+
+static inline bool intel_has_uip(const IntelInst *inst)
+{
+    return intel_ops[inst->op].properties & INTEL_OP_HAS_UIP;
+}
+
 static inline bool intel_is_null(const IntelOperand *operand)
 {
     return operand->file == INTEL_ARF && operand->reg == INTEL_NULL;

@@ -17,6 +17,7 @@ typedef enum IntelMessageKind {
     INTEL_WRITE_BYTES,
     INTEL_ATOMIC, /* on `count` bytes. A compare-and-swap's data is the expected, then the new */
     INTEL_FENCE,  /* src[0] is r0, and dst a register that is written when it is done */
+    INTEL_COMMIT, /* a fence after which the thread reads nothing */
     INTEL_SIGNAL_BARRIER,
     INTEL_END_THREAD,
 } IntelMessageKind;
@@ -31,3 +32,19 @@ typedef struct IntelMessage {
 /* Fills in a send's function, descriptors and EOT flag, for its `lanes` (1, 8 or 16) and for
  * whether its dst is null. An A64 atomic takes at most 8 lanes. */
 void intel_describe_message(const IntelChip *chip, IntelInst *send, IntelMessage message);
+
+/* In registers. */
+typedef struct IntelLengths {
+    unsigned address, data, reply;
+} IntelLengths;
+
+/* What the descriptors say, if they are not in a0. */
+static inline IntelLengths intel_message_lengths(const IntelInst *send)
+{
+    return (IntelLengths){send->descriptor >> 25 & 15, send->extended_descriptor >> 6 & 31,
+                          send->descriptor >> 20 & 31};
+}
+
+/* Null, or how the lengths or lanes disagree with the kind of message. It knows the kinds that
+ * address memory lane by lane. */
+const char *intel_check_message(const IntelInst *send);
