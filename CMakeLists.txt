@@ -61,10 +61,11 @@ target_link_libraries(cruller_compiler PUBLIC cruller_core)
 set_source_files_properties(src/compiler/api.c PROPERTIES
                             COMPILE_DEFINITIONS CRULLER_VERSION="${PROJECT_VERSION}")
 
-# Simulators, and readers of other compilers' binaries. A static MessagePack saves start-up time.
+# Simulators, and readers of other compilers' binaries. Static libraries save start-up time.
 find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
-cruller_library(cruller_tools sim amd/sim inspect)
-target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK})
+find_library(YAML NAMES libyaml.a yaml REQUIRED)
+cruller_library(cruller_tools sim amd/sim intel/sim inspect)
+target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK} ${YAML})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(cruller ${cli_sources})

@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 SEED ?= $(shell date +%s)
 SECONDS ?= 60
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev libyaml-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
 BENCH_PACKAGES = $(PEER_PACKAGES) time

@@ -1,27 +1,43 @@
 #include "inspect/stats.h"
 
+typedef enum Vendors {
+    AMD = 1,
+    INTEL = 2,
+    BOTH = AMD | INTEL,
+} Vendors;
+
 typedef struct Figure {
     char key[16], heading[16];
     size_t offset;
+    Vendors vendors;
 } Figure;
 
-#define FIGURE(field, heading)                        \
-    {                                                 \
-#field, heading, offsetof(KernelStats, field) \
+#define FIGURE(field, heading, vendors)                        \
+    {                                                          \
+#field, heading, offsetof(KernelStats, field), vendors \
     }
 
 static const Figure figures[] = {
-    FIGURE(instructions, "instrs"),
-    FIGURE(code_bytes, "bytes"),
-    FIGURE(sgprs, "sgprs"),
-    FIGURE(vgprs, "vgprs"),
-    FIGURE(spilled_sgprs, "s-spills"),
-    FIGURE(spilled_vgprs, "v-spills"),
-    FIGURE(lds_bytes, "lds"),
-    FIGURE(private_bytes, "private"),
-    FIGURE(scratch_bytes, "scratch"),
-    FIGURE(max_waves, "waves"),
+    FIGURE(instructions, "instrs", BOTH),
+    FIGURE(code_bytes, "bytes", BOTH),
+    FIGURE(sgprs, "sgprs", AMD),
+    FIGURE(vgprs, "vgprs", AMD),
+    FIGURE(spilled_sgprs, "s-spills", AMD),
+    FIGURE(spilled_vgprs, "v-spills", AMD),
+    FIGURE(simd, "simd", INTEL),
+    FIGURE(grfs, "grfs", INTEL),
+    FIGURE(spilled_grfs, "r-spills", INTEL),
+    FIGURE(spilled_flags, "f-spills", INTEL),
+    FIGURE(lds_bytes, "lds", BOTH),
+    FIGURE(private_bytes, "private", BOTH),
+    FIGURE(scratch_bytes, "scratch", BOTH),
+    FIGURE(max_waves, "waves", BOTH),
 };
+
+static bool has_figure(const StatsRow *row, const Figure *figure)
+{
+    return figure->vendors & (row->stats.simd ? INTEL : AMD);
+}
 
 static uint32_t figure_of(const StatsRow *row, const Figure *figure)
 {
@@ -64,12 +80,14 @@ void stats_print_table(Buffer *out, const StatsRows *rows)
             buffer_printf(out, "%s%s (%s)\n%-*s", row == rows->items ? "" : "\n", row->file,
                           row->target, name_width, "kernel");
             for (size_t column = 0; column < COUNT_OF(figures); column++)
-                buffer_printf(out, "  %*s", widths[column], figures[column].heading);
+                if (has_figure(row, &figures[column]))
+                    buffer_printf(out, "  %*s", widths[column], figures[column].heading);
             buffer_putc(out, '\n');
         }
         buffer_printf(out, "%-*s", name_width, row->kernel);
         for (size_t column = 0; column < COUNT_OF(figures); column++)
-            buffer_printf(out, "  %*u", widths[column], figure_of(row, &figures[column]));
+            if (has_figure(row, &figures[column]))
+                buffer_printf(out, "  %*u", widths[column], figure_of(row, &figures[column]));
         buffer_putc(out, '\n');
     }
 }
@@ -112,8 +130,9 @@ void stats_print_json(Buffer *out, const StatsRows *rows)
         print_json_string(out, "name", row->kernel);
         print_json_string(out, "target", row->target);
         for (size_t column = 0; column < COUNT_OF(figures); column++)
-            buffer_printf(out, "%s\"%s\": %u", column ? ", " : "", figures[column].key,
-                          figure_of(row, &figures[column]));
+            if (has_figure(row, &figures[column]))
+                buffer_printf(out, "%s\"%s\": %u", column ? ", " : "", figures[column].key,
+                              figure_of(row, &figures[column]));
         buffer_putc(out, '}');
     }
     buffer_puts(out, "\n]}\n");

@@ -7,8 +7,16 @@
 
 #include "sim/binary.h"
 
+#include <inttypes.h>
+
 /* Unless the launch sets a limit, the waves of a group share this many instructions evenly. */
 #define SIM_DEFAULT_GROUP_INSTRUCTIONS 100000000
+
+/* The causes of faults that all simulators have. The first takes "wave" and the limit. */
+#define SIM_LIMIT_REACHED                           \
+    "the %s has not ended at the limit of %" PRIu64 \
+    " instructions; if the kernel is not endless, raise it with --max-instructions"
+#define SIM_BARRIER_MISSED "not all work-items reach this barrier: "
 
 typedef struct SimDispatch SimDispatch;
 typedef struct SimQueue SimQueue;

@@ -5,6 +5,7 @@
 
 #include "amd/isa/inst.h"
 #include "sim/binary.h"
+#include "sim/elf_file.h"
 #include "sim/memory.h"
 
 /* The simulator's own regions of global memory. */
@@ -69,11 +70,6 @@ typedef struct CodeObject {
     ARRAY(LoadedKernel) kernels;     /* beside binary.kernels */
     StringArray printf_formats;      /* as the metadata has them */
 } CodeObject;
-
-typedef struct ByteSpan {
-    const uint8_t *bytes;
-    size_t size;
-} ByteSpan;
 
 _Noreturn void code_object_malformed(Arena *arena, const CodeObject *object, const char *format,
                                      ...) PRINTF_LIKE(3, 4);

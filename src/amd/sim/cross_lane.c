@@ -1,8 +1,8 @@
 /* Instructions that move words between lanes, or between registers that M0 picks. Poison moves with
  * the words. */
-#include "amd/sim/bit_math.h"
 #include "amd/sim/scoreboard.h"
 #include "amd/sim/vector.h"
+#include "sim/bit_math.h"
 
 #define NO_LANE WAVE_LANES
 #define ROW_LANES 16

@@ -1,28 +1,15 @@
 #include "amd/sim/float_math.h"
 
-#include <math.h>
-
-enum {
-    ROUND_NEAREST,
-    ROUND_UP,
-    ROUND_DOWN,
-    ROUND_TOWARD_ZERO
-};
+#include "sim/rounding.h"
 
 uint16_t round_to_half_toward_zero(double value)
 {
-    uint16_t nearest = half_to_bits(value);
-    return nearest - (fabsf(half_from_bits(nearest)) > fabs(value));
+    return sim_round_to_half(value, ROUND_TOWARD_ZERO);
 }
 
 uint16_t round_to_half(double value, uint32_t mode)
 {
-    unsigned rounding = mode >> (MODE_ROUND_SHIFT + 2) & 3;
-    if (rounding == ROUND_NEAREST)
-        return half_to_bits(value);
-    uint16_t truncated = round_to_half_toward_zero(value);
-    bool away = rounding == (value < 0 ? ROUND_DOWN : ROUND_UP);
-    return truncated + (away && fabsf(half_from_bits(truncated)) < fabs(value));
+    return sim_round_to_half(value, mode >> (MODE_ROUND_SHIFT + 2) & 3);
 }
 
 /* Grows with the value, and puts -0 before +0. */

@@ -3,8 +3,6 @@
 #include "amd/sim/descriptor.h"
 #include "amd/sim/scoreboard.h"
 
-#include <inttypes.h>
-
 #define TURN_INSTRUCTIONS 20000
 #define HOST_VECTOR_BYTES 32
 
@@ -96,10 +94,7 @@ static void take_turn(Wave *wave)
 {
     uint64_t limit = wave->group->machine->instruction_limit;
     if (wave->instructions >= limit)
-        wave_fault(wave, ANY_LANE,
-                   "the wave has not ended at the limit of %" PRIu64
-                   " instructions; if the kernel is not endless, raise it with --max-instructions",
-                   limit);
+        wave_fault(wave, ANY_LANE, SIM_LIMIT_REACHED, "wave", limit);
     uint64_t turn = MIN(limit - wave->instructions, TURN_INSTRUCTIONS), done = 0;
     Step *step = wave->step;
     for (; step && done < turn; done++) {
@@ -121,18 +116,17 @@ static void check_barrier(Group *group, Wave *first)
         uint32_t item = wave->index * WAVE_LANES;
         LaneMask present = wave_exec(wave) & wave->launched;
         if (wave->state == WAVE_ENDED)
-            wave_fault(first, ANY_LANE,
-                       "not all work-items reach this barrier: number %u of the group has ended",
+            wave_fault(first, ANY_LANE, SIM_BARRIER_MISSED "number %u of the group has ended",
                        item);
         if (wave->step != first->step)
             wave_fault(first, ANY_LANE,
-                       "not all work-items reach this barrier: number %u of the group waits at the "
-                       "one at 0x%x",
+                       SIM_BARRIER_MISSED "number %u of the group waits at the "
+                                          "one at 0x%x",
                        item, wave->step->address);
         if (present != (wave_exec(first) ? wave->launched : 0)) {
             Wave *absent = present == wave->launched ? first : wave;
             wave_fault(absent, trailing_zeros(absent->launched & ~wave_exec(absent)),
-                       "not all work-items reach this barrier: this one is masked off");
+                       SIM_BARRIER_MISSED "this one is masked off");
         }
     }
 }

@@ -2,8 +2,9 @@
  * and finds each kernel's descriptor. */
 #include "amd/sim/code_object.h"
 
+#include "sim/signature.h"
+
 #include <msgpack.h>
-#include <stdlib.h>
 
 #define MAX_KERNARG_BYTES (1u << 24)
 #define MAX_GROUP_SIZE 1024
@@ -100,26 +101,8 @@ static void read_sizes(const Reader *reader, const msgpack_object *map, const ch
         sizes[axis] = as_number(reader, &values.ptr[axis], key);
 }
 
-/* Only a built-in type's name tells what it is: a typedef is recorded under its own. */
-static void read_type_name(KernelArg *arg)
-{
-    for (ScalarKind kind = SCALAR_I8; kind < SCALAR_KIND_COUNT; kind++) {
-        size_t length = strlen(scalar_name(kind));
-        if (strncmp(arg->type_name, scalar_name(kind), length) != 0)
-            continue;
-        char *end;
-        unsigned long count = strtoul(arg->type_name + length, &end, 10);
-        bool is_scalar = end == arg->type_name + length;
-        bool is_vector = count == 3 || (count > 1 && count <= 16 && is_power_of_two(count));
-        if ((is_scalar || is_vector) && (!*end || !strcmp(end, "*"))) {
-            arg->element = kind;
-            arg->components = is_vector ? count : 1;
-        }
-    }
-}
-
 static KernelArgKind argument_kind(const Reader *reader, const msgpack_object *map,
-                                   const char *value_kind, const KernelArg *arg)
+                                   const char *value_kind)
 {
     if (!strcmp(value_kind, "dynamic_shared_pointer"))
         return ARG_LOCAL_POINTER;
@@ -130,20 +113,13 @@ static KernelArgKind argument_kind(const Reader *reader, const msgpack_object *m
     if (strcmp(value_kind, "by_value") != 0)
         job_fail(reader->arena->job, NO_LOC, "%s: arguments of the kind '%s' are not supported",
                  reader->object->file_name, value_kind);
-    const char *type = arg->type_name ? arg->type_name : "";
-    bool named_aggregate = !strncmp(type, "struct ", 7) || !strncmp(type, "union ", 6);
-    bool could_be_scalar = arg->size <= 8 && is_power_of_two(arg->size) && !named_aggregate;
-    return arg->element != SCALAR_NONE || could_be_scalar ? ARG_VALUE : ARG_STRUCT;
+    return ARG_VALUE;
 }
 
 static void check_argument_size(const Reader *reader, KernelArg *arg)
 {
-    if (arg->kind == ARG_VALUE || arg->kind == ARG_STRUCT) {
-        uint32_t slots = arg->components == 3 ? 4 : arg->components;
-        if (arg->size != scalar_bytes(arg->element) * slots) {
-            arg->element = SCALAR_NONE;
-            arg->components = 1;
-        }
+    if (arg->kind == ARG_VALUE) {
+        sim_classify_value(arg);
     } else if (arg->size != (arg->kind == ARG_LOCAL_POINTER ? 4 : 8)) {
         code_object_malformed(reader->arena, reader->object, "a pointer argument has %u bytes",
                               arg->size);
@@ -175,8 +151,8 @@ static void read_argument(const Reader *reader, const msgpack_object *map, Binar
                      .is_restrict = flag(reader, map, ".is_restrict"),
                      .is_volatile = flag(reader, map, ".is_volatile")};
     if (arg.type_name)
-        read_type_name(&arg);
-    arg.kind = argument_kind(reader, map, value_kind, &arg);
+        sim_read_type_name(&arg);
+    arg.kind = argument_kind(reader, map, value_kind);
     check_argument_size(reader, &arg);
     ARRAY_PUSH(reader->arena, &kernel->signature.args, arg);
     ARRAY_PUSH(reader->arena, &loaded->argument_offsets, offset);

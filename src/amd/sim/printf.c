@@ -1,7 +1,7 @@
 /* Decodes a printf buffer as AMD's runtime does. A record is a format's number and then its
  * arguments. The metadata gives each format as "number:count:size:...:size:text". */
-#include "ir/printf.h"
 #include "amd/sim/wave.h"
+#include "sim/printf_text.h"
 
 #include <stdlib.h>
 
@@ -57,27 +57,13 @@ static bool find_format(Arena *arena, const CodeObject *object, uint32_t wanted,
     return false;
 }
 
-/* Moves past the next conversion and gives its letter, or 0 at the end of the text. */
-static char next_conversion(const char **at, unsigned *components)
-{
-    while ((*at = strchr(*at, '%')) && (*at)[1] == '%')
-        *at += 2;
-    if (!*at)
-        return 0;
-    size_t length = 1 + strspn(*at + 1, "-+ #.0123456789vhl");
-    const char *vector = memchr(*at, 'v', length);
-    *components = vector ? (unsigned)strtoul(vector + 1, NULL, 10) : 1;
-    *at += length;
-    return **at;
-}
-
 typedef ARRAY(uint64_t) Values;
 
 static bool read_argument(Arena *arena, const char **text, ByteSpan data, IrPrintfArg *arg,
                           Values *values)
 {
     unsigned components = 1;
-    char letter = next_conversion(text, &components);
+    char letter = sim_next_conversion(text, &components);
     if (letter == 's') {
         arg->string = arena_string(arena, (const char *)data.bytes, data.size);
         return true;
@@ -123,9 +109,7 @@ static size_t print_record(Arena *arena, const CodeObject *object, ByteSpan reco
             ARRAY_PUSH(arena, &format.args, arg);
         at += *size;
     }
-    if (!ir_format_printf(out, &format, values.items))
-        diagnose(&arena->job->diagnostics, SEVERITY_WARNING, NO_LOC,
-                 "the printf format \"%s\" does not fit its arguments", recorded.text);
+    sim_print(arena, out, &format, values.items);
     return at;
 }
 

@@ -1,6 +1,6 @@
 /* The scalar ALU. scalar_ops.def has what each instruction computes. */
-#include "amd/sim/bit_math.h"
 #include "amd/sim/step.h"
+#include "sim/bit_math.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Turns vector_integer.def into loops over lanes. */
-#include "amd/sim/bit_math.h"
 #include "amd/sim/vector_ops.h"
+#include "sim/bit_math.h"
 
 #include <stdlib.h>
 

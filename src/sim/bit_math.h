@@ -1,4 +1,4 @@
-/* Bit operations that the scalar and the vector ALU share. */
+/* Bit operations that the simulated ALUs share. */
 #pragma once
 
 #include "base/util.h"

@@ -1,0 +1,204 @@
+/* Xe-LP's software scoreboard, and the stalls of both generations.
+ *
+ * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
+ * have followed. A thread with no lane on drops its masked instructions, waits and all. An
+ * instruction with no lane enabled touches no register. */
+#include "intel/sim/thread.h"
+
+#define ALL_TOKENS UINT16_MAX
+
+static void mark(uint16_t *tokens_by_register, Footprint footprint, unsigned token, bool pending)
+{
+    for (unsigned reg = footprint.reg; reg < footprint.reg + footprint.count; reg++)
+        tokens_by_register[reg] = (tokens_by_register[reg] & ~(1u << token)) | pending << token;
+}
+
+static void await_token(Scoreboard *board, unsigned token, bool result_too)
+{
+    Footprints *held = &board->tokens[token];
+    for (unsigned i = 0; i < COUNT_OF(held->read); i++) {
+        mark(board->reading, held->read[i], token, false);
+        held->read[i].count = 0;
+    }
+    if (result_too) {
+        mark(board->writing, held->written, token, false);
+        held->written.count = 0;
+    }
+}
+
+/* Taking a token waits for its last holder. */
+static void do_waits(Scoreboard *board, const IntelInst *inst)
+{
+    if (inst->distance && board->issued >= inst->distance)
+        board->done = MAX(board->done, board->issued + 1 - inst->distance);
+    if (inst->token_use)
+        await_token(board, inst->token, inst->token_use != INTEL_AWAITS_SOURCES);
+    if (inst->op != INTEL_SYNC ||
+        (inst->function != INTEL_SYNC_ALLRD && inst->function != INTEL_SYNC_ALLWR))
+        return;
+    FOREACH_LANE (token, inst->src[0].file == INTEL_IMMEDIATE ? inst->src[0].bits & ALL_TOKENS
+                                                              : ALL_TOKENS)
+        await_token(board, token, inst->function == INTEL_SYNC_ALLWR);
+}
+
+static uint32_t bytes_in(Footprint footprint, unsigned reg)
+{
+    unsigned index = reg - footprint.reg;
+    return index >= footprint.count ? 0
+           : index < 2              ? (uint32_t)(footprint.bytes >> index * INTEL_GRF_BYTES)
+                                    : UINT32_MAX;
+}
+
+static _Noreturn void miss_token(Thread *thread, unsigned reg, unsigned tokens, bool is_result)
+{
+    unsigned token = trailing_zeros(tokens);
+    thread_fault(thread, ANY_LANE,
+                 "missing wait: the instruction at 0x%x may still be %s r%u; this needs $%u.%s",
+                 thread->scoreboard.token_offsets[token], is_result ? "writing" : "reading", reg,
+                 token, is_result ? "dst" : "src");
+}
+
+static void check_pipeline(Thread *thread, unsigned reg, uint32_t bytes, bool reads_too)
+{
+    const Scoreboard *board = &thread->scoreboard;
+    for (uint64_t number = board->issued; number > board->done; number--) {
+        const InFlight *earlier = &board->recent[number % COUNT_OF(board->recent)];
+        if (!earlier->step)
+            continue;
+        uint32_t written = bytes_in(earlier->written, reg) & bytes, read = 0;
+        for (unsigned i = 0; reads_too && i < earlier->step->sources; i++)
+            read |= bytes_in(earlier->step->footprints.read[i], reg) & bytes;
+        if ((written || read) && (number != board->issued || earlier->step != thread->step))
+            thread_fault(
+                thread, ANY_LANE,
+                "missing wait: the instruction at 0x%x may still be %s r%u; this needs @%u",
+                earlier->step->offset, written ? "writing" : "reading", reg,
+                (unsigned)MIN(board->issued + 1 - number, 7));
+    }
+}
+
+static void check_read(Thread *thread, Footprint footprint)
+{
+    const Scoreboard *board = &thread->scoreboard;
+    for (unsigned reg = footprint.reg; reg < footprint.reg + footprint.count; reg++) {
+        if (UNLIKELY(board->writing[reg]))
+            miss_token(thread, reg, board->writing[reg], true);
+        if (UNLIKELY(board->last_write[reg] > board->done))
+            check_pipeline(thread, reg, bytes_in(footprint, reg), false);
+    }
+}
+
+/* In-order instructions read and write in order, so only the others can overtake them. */
+static void check_write(Thread *thread, Footprint footprint, bool is_in_order)
+{
+    const Scoreboard *board = &thread->scoreboard;
+    for (unsigned reg = footprint.reg; reg < footprint.reg + footprint.count; reg++) {
+        if (UNLIKELY(board->writing[reg]))
+            miss_token(thread, reg, board->writing[reg], true);
+        if (UNLIKELY(board->reading[reg]))
+            miss_token(thread, reg, board->reading[reg], false);
+        if (!is_in_order)
+            check_pipeline(thread, reg, bytes_in(footprint, reg), true);
+    }
+}
+
+static void check(Thread *thread, const Step *step)
+{
+    for (unsigned i = 0; i < step->sources; i++)
+        check_read(thread, step->footprints.read[i]);
+    check_write(thread, step->footprints.written, step->is_in_order);
+}
+
+static void take_token(Thread *thread, const Step *step)
+{
+    Scoreboard *board = &thread->scoreboard;
+    unsigned token = step->inst.token;
+    if (step->inst.flags & INTEL_EOT)
+        return;
+    if (step->inst.token_use != INTEL_SETS_TOKEN)
+        thread_fault(thread, ANY_LANE, "missing token: nothing could wait for this instruction");
+    board->tokens[token] = step->footprints;
+    board->token_offsets[token] = step->offset;
+    mark(board->writing, step->footprints.written, token, true);
+    for (unsigned i = 0; i < step->sources; i++)
+        mark(board->reading, step->footprints.read[i], token, true);
+}
+
+static void enter_pipeline(Scoreboard *board, const Step *step, bool touches)
+{
+    Footprint written = step->footprints.written;
+    board->issued++;
+    board->recent[board->issued % COUNT_OF(board->recent)] =
+        (InFlight){written, touches ? step : NULL};
+    for (unsigned i = 0; touches && i < written.count; i++)
+        board->last_write[written.reg + i] = board->issued;
+    if (board->issued - board->done > PIPELINE_DEPTH)
+        board->done++;
+}
+
+static void stall_for_replies(Thread *thread, const Step *step)
+{
+    uint64_t ready = thread->clock;
+    for (unsigned i = 0; i < step->sources; i++) {
+        Footprint read = step->footprints.read[i];
+        for (unsigned reg = read.reg; reg < read.reg + read.count; reg++)
+            ready = MAX(ready, thread->scoreboard.ready_at[reg]);
+    }
+    thread->stalled += ready - thread->clock;
+    thread->clock = ready;
+}
+
+void intel_scoreboard_issue(Thread *thread, const Step *step)
+{
+    Scoreboard *board = &thread->scoreboard;
+    if (thread->clock < board->all_ready_at && thread->active)
+        stall_for_replies(thread, step);
+    if (thread->machine->chip->has_scoreboard)
+        return;
+    if (thread->active || step->inst.flags & INTEL_NO_MASK)
+        do_waits(board, &step->inst);
+    if (thread->enabled)
+        check(thread, step);
+    if (step->is_in_order)
+        enter_pipeline(board, step, thread->enabled);
+    else if (thread->enabled && intel_is_out_of_order(&step->inst))
+        take_token(thread, step);
+}
+
+void intel_scoreboard_touch(Thread *thread, unsigned at, unsigned size, bool writes)
+{
+    Scoreboard *board = &thread->scoreboard;
+    Footprint footprint = {at / INTEL_GRF_BYTES, 1, low_mask(size) << at % INTEL_GRF_BYTES};
+    if (thread->machine->chip->has_scoreboard)
+        return;
+    if (!writes) {
+        check_read(thread, footprint);
+        return;
+    }
+    check_write(thread, footprint, true);
+    /* Lanes come in ascending order, and so do their places. */
+    Footprint *written = &board->recent[board->issued % COUNT_OF(board->recent)].written;
+    if (!written->count)
+        written->reg = footprint.reg;
+    written->count = footprint.reg - written->reg + 1;
+    written->bytes |= footprint.bytes << (written->count == 2 ? INTEL_GRF_BYTES : 0);
+    board->last_write[footprint.reg] = board->issued;
+}
+
+void intel_scoreboard_add_payloads(Thread *thread, const Step *resolved)
+{
+    if (thread->machine->chip->has_scoreboard)
+        return;
+    await_token(&thread->scoreboard, resolved->inst.token, true);
+    check(thread, resolved);
+    take_token(thread, resolved);
+}
+
+void intel_scoreboard_expect_reply(Thread *thread, Footprint reply, unsigned latency)
+{
+    Scoreboard *board = &thread->scoreboard;
+    for (unsigned i = 0; i < reply.count; i++) {
+        board->ready_at[reply.reg + i] = thread->clock + latency;
+        board->all_ready_at = MAX(board->all_ready_at, thread->clock + latency);
+    }
+}
