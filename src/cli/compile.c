@@ -38,6 +38,8 @@ static const char help[] =
     "  --print-after=PASS   dump the IR after a pass, or after all\n"
     "  --disable-pass=PASS  leave out an optional pass\n"
     "  --time-passes        show where the time goes\n"
+    "  --simd N             lanes to an Intel thread: 8, 16 or 32 (default: as many as fit)\n"
+    "  --max-flags=N        use at most N of Intel's flag registers, and spill the rest\n"
     "  --max-registers=N    use at most N per-lane registers, and spill the rest\n"
     "  --max-flags=N        likewise for flag registers, on a target that has them\n"
     "  --force-waits        wait for each memory access at once\n"

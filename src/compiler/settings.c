@@ -127,6 +127,7 @@ static bool parse_debugging_option(Options *options, Arguments *arguments)
            parse_pass(arguments, "--print-after", "all, " REQUIRED_PASSES ", " OPTIONAL_PASSES,
                       &options->print_after) ||
            parse_count(arguments, "--max-registers", UINT16_MAX, &options->max_registers) ||
+           parse_count(arguments, "--simd", UINT16_MAX, &options->simd) ||
            parse_count(arguments, "--max-flags", UINT16_MAX, &options->max_flags);
 }
 
@@ -187,4 +188,12 @@ void settings_check(const Settings *settings, Job *job)
     if (registers && (registers < target->least_registers || registers > target->most_registers))
         job_fail(job, NO_LOC, "--max-registers takes a number from %u to %u for %s",
                  target->least_registers, target->most_registers, target->name);
+    if (target->flags && settings->options.max_flags > target->flags)
+        job_fail(job, NO_LOC, "--max-flags takes a number from 1 to %u for %s", target->flags,
+                 target->name);
+    unsigned simd = settings->options.simd, widest = target->subgroup_width;
+    unsigned narrowest = target->least_subgroup_width ? target->least_subgroup_width : widest;
+    if (simd && (!is_power_of_two(simd) || simd < narrowest || simd > widest))
+        job_fail(job, NO_LOC, "--simd takes a power of two from %u to %u for %s", narrowest, widest,
+                 target->name);
 }

@@ -1,28 +1,46 @@
 #include "compiler/target.h"
 
 #include "amd/amd.h"
+#include "intel/intel.h"
+
+#define COMMON_EXTENSIONS                                                                     \
+    "cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_global_int32_base_atomics",       \
+        "cl_khr_global_int32_extended_atomics", "cl_khr_local_int32_base_atomics",            \
+        "cl_khr_local_int32_extended_atomics", "cl_khr_subgroups", "cl_khr_subgroup_shuffle", \
+        "cl_khr_subgroup_shuffle_relative"
 
 static const char *const amd_extensions[] = {
-    "cl_khr_byte_addressable_store",
-    "cl_khr_fp16",
+    COMMON_EXTENSIONS,
     "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
     "cl_khr_int64_base_atomics",
     "cl_khr_int64_extended_atomics",
-    "cl_khr_subgroups",
-    "cl_khr_subgroup_shuffle",
-    "cl_khr_subgroup_shuffle_relative",
     NULL,
 };
+static const char *const xe_lp_extensions[] = {COMMON_EXTENSIONS, "cl_intel_required_subgroup_size",
+                                               NULL};
+static const char *const gen9_extensions[] = {COMMON_EXTENSIONS, "cl_intel_required_subgroup_size",
+                                              "cl_khr_fp64", NULL};
 
 /* Not __AMDGCN__ or __gfx1100__: programs take those to promise clang's builtins and assembly. */
 static const char *const gfx1100_macros[] = {
     "__CRULLER_AMD__", "__CRULLER_GFX1100__", "FP_FAST_FMA",
     "FP_FAST_FMAF",    "FP_FAST_FMA_HALF",    NULL,
 };
+
+static const char *const xe_lp_macros[] = {"__CRULLER_INTEL__", "__CRULLER_XE_LP__", "FP_FAST_FMAF",
+                                           NULL};
+static const char *const gen9_macros[] = {"__CRULLER_INTEL__", "__CRULLER_GEN9__", "FP_FAST_FMA",
+                                          "FP_FAST_FMAF", NULL};
+
+static const void *find_intel_chip(const char *name)
+{
+    return intel_chip_named(name);
+}
+
+#define INTEL_TARGET                                                                           \
+    .binary_ending = ".zebin", .backend = &intel_backend, .find_chip = find_intel_chip,        \
+    .subgroup_width = 32, .least_subgroup_width = 8, .least_registers = INTEL_LEAST_REGISTERS, \
+    .most_registers = INTEL_GRF_COUNT, .flags = INTEL_FLAG_COUNT
 
 static const void *find_amd_chip(const char *name)
 {
@@ -40,6 +58,16 @@ static const Target targets[] = {
      .subgroup_width = 32,
      .least_registers = AMD_LEAST_REGISTERS,
      .most_registers = AMD_MAX_VGPRS},
+    {.name = "xe-lp",
+     .description = "Intel Xe-LP (Tiger Lake to Raptor Lake), SIMD8 to 32, zebin",
+     .extensions = xe_lp_extensions,
+     .macros = xe_lp_macros,
+     INTEL_TARGET},
+    {.name = "gen9",
+     .description = "Intel Gen9 (Skylake to Comet Lake), SIMD8 to 32, zebin",
+     .extensions = gen9_extensions,
+     .macros = gen9_macros,
+     INTEL_TARGET},
 };
 
 const Target *target_at(size_t index)

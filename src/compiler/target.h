@@ -9,7 +9,9 @@ typedef struct Target {
     const Backend *backend;
     const void *(*find_chip)(const char *name);
     const char *const *extensions, *const *macros; /* each ended by null */
-    unsigned subgroup_width;
+    unsigned subgroup_width;                       /* the widest */
+    unsigned least_subgroup_width; /* 0 if there is only the one; else each power of two between */
+    unsigned flags;                /* the most that --max-flags takes; 0 without flag registers */
     unsigned least_registers, most_registers; /* the range of --max-registers */
 } Target;
 

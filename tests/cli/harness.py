@@ -31,6 +31,18 @@ VARIANTS = {
 }
 
 
+# One target of each generation.
+FAMILIES = ("gfx1100", "gfx900", "xe-lp", "gen9")
+
+
+def is_intel(target):
+    return not target.startswith("gfx")
+
+
+def fewest_registers(target):
+    return 32 if is_intel(target) else 16
+
+
 def execute(command, status=0, stdin=None, text=True, **options):
     """Runs a program and checks its exit status, unless `status` is None."""
     command = [str(word) for word in command]

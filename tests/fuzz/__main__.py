@@ -11,7 +11,7 @@ from cli import harness
 
 from .generator import generate
 from .reducer import reduce
-from .runner import REFERENCE, Runner, simulated_targets, ways_for
+from .runner import REFERENCE, Runner, has_doubles, simulated_targets, ways_for
 from .tree import source_text
 
 
@@ -21,6 +21,8 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, help="stop after so many seeds")
     parser.add_argument("--seconds", type=float, help="stop after this time")
+    parser.add_argument("--target", action="append", help="only this one; by default the seeds "
+                        "take turns at all of them")
     parser.add_argument("--peer", action="append", default=[], choices=["pocl", "clang"],
                         help="also compare with PoCL, or with clang's binary in the simulator")
     parser.add_argument("--way", action="append", help="compare only with this peer, or these "
@@ -36,13 +38,13 @@ class Campaign:
     def __init__(self, arguments, runner):
         self.arguments = arguments
         self.runner = runner
-        self.targets = simulated_targets()
+        self.targets = arguments.target or simulated_targets()
         self.checked = self.failed = 0
         self.kinds_reduced = set()
 
-    def check(self, name, source, seed):
+    def check(self, name, source, seed, targets):
         recorded = re.findall(r"\A// (-.*?): ", source)
-        ways = self.arguments.way or recorded + ways_for(source, seed, self.targets,
+        ways = self.arguments.way or recorded + ways_for(source, seed, targets,
                                                          self.arguments.peer)
         failure = self.runner.first_failure(source, ways)
         self.checked += 1
@@ -58,10 +60,14 @@ class Campaign:
 
         return reduce(program, still_fails)
 
+    def program_for(self, seed):
+        target = self.targets[seed % len(self.targets)]
+        return target, generate(seed, has_doubles(target))
+
     def check_seed(self, seed):
-        program = generate(seed)
+        target, program = self.program_for(seed)
         source = source_text(program)
-        failure = self.check(f"seed {seed}", source, seed)
+        failure = self.check(f"seed {seed}", source, seed, [target])
         if not failure:
             return
         # Wrong results may each have a cause of their own. An error's message names its cause.
@@ -76,7 +82,7 @@ class Campaign:
     def run(self):
         arguments, started = self.arguments, time.monotonic()
         for path in arguments.files:
-            self.check(path, path.read_text(), arguments.seed)
+            self.check(path, path.read_text(), arguments.seed, sorted(set(self.targets)))
         seeds = itertools.islice(itertools.count(arguments.seed), arguments.count)
         for seed in [] if arguments.files else seeds:
             if arguments.seconds is not None and time.monotonic() - started > arguments.seconds:
@@ -87,7 +93,7 @@ class Campaign:
 def main():
     arguments = parse_arguments()
     if arguments.print:
-        print(source_text(generate(arguments.seed)), end="")
+        print(source_text(Campaign(arguments, None).program_for(arguments.seed)[1]), end="")
         return 0
     with Runner() as runner:
         campaign = Campaign(arguments, runner)

@@ -17,11 +17,18 @@ LOCAL_SIZES = [(32, 1, 1), (64, 1, 1), (40, 1, 1), (8, 5, 1), (32, 2, 1), (4, 4,
 FIRST_RESULT, RESULT_WORDS = SCRATCH_WORDS + 1, ROW_WORDS - SCRATCH_WORDS - 2
 
 
+class Choices(random.Random):
+    """The random numbers, and the widest float type that they may choose."""
+
+    widest_float = DOUBLE
+
+
 class Generator:
-    def __init__(self, seed):
-        rng = self.rng = random.Random(seed)
+    def __init__(self, seed, with_doubles):
+        rng = self.rng = Choices(seed)
+        rng.widest_float = DOUBLE if with_doubles else FLOAT
         self.launch = Launch(rng.choice(LOCAL_SIZES), rng.getrandbits(32))
-        self.scalars = [UINT, UINT, INT] + rng.sample(INTEGERS + [FLOAT, FLOAT, DOUBLE],
+        self.scalars = [UINT, UINT, INT] + rng.sample(INTEGERS + [FLOAT, FLOAT, rng.widest_float],
                                                       rng.choice([0, 1, 2, 4, 8]))
         self.scalars += [HALF] * (rng.random() < 0.08)
         self.with_vectors = rng.random() < 0.4
@@ -146,11 +153,12 @@ class Generator:
         if self.weights["call"]:
             parts += [self.function() for _ in range(self.rng.randint(1, 3))]
         pragmas = [f"#pragma OPENCL EXTENSION cl_khr_{name} : enable"
-                   for name in ["fp64"] + ["fp16"] * (HALF in self.scalars)]
+                   for name in ["fp64"] * (self.rng.widest_float == DOUBLE)
+                   + ["fp16"] * (HALF in self.scalars)]
         lines = [str(self.launch), *pragmas, "#pragma OPENCL FP_CONTRACT OFF", SETTINGS_TYPE,
                  "$0", "$1"]
         return Node("\n".join(lines), Block(parts), self.kernel())
 
 
-def generate(seed):
-    return Generator(seed).program()
+def generate(seed, with_doubles=True):
+    return Generator(seed, with_doubles).program()

@@ -5,7 +5,7 @@ unless it can't overflow. Floats use only what is correctly rounded, and neither
 the sign of fmin(0, -0) can reach a result.
 """
 
-from .datatypes import BOOL, DOUBLE, FLOAT, INT, INTEGERS, UINT, ULONG, Type
+from .datatypes import BOOL, FLOAT, INT, INTEGERS, UINT, ULONG, Type
 
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 
@@ -89,7 +89,7 @@ def combination(rng, t):
 
 def to_integer(rng, t):
     if rng.random() < 0.2:
-        real = rng.choice([FLOAT, DOUBLE]).times(t.length)
+        real = rng.choice([FLOAT, rng.widest_float]).times(t.length)
         limit = real.literal(2.0 ** (t.bits - 1 - (t.kind == "signed")))
         least = f"-{limit}" if t.kind == "signed" else real.literal(0)
         return converted(t, f"fmin(fmax($0, {least}), {limit})"), [real]
@@ -106,7 +106,8 @@ def reinterpretation(rng, t):
 
 
 def vector_comparison(rng, t):
-    compared = t._replace(kind="float") if t.bits >= 32 and rng.random() < 0.3 else t
+    as_floats = 32 <= t.bits <= rng.widest_float.bits and rng.random() < 0.3
+    compared = t._replace(kind="float") if as_floats else t
     return f"as_{t}($0 {rng.choice(COMPARISONS)} $1)", [compared, compared]
 
 
@@ -125,7 +126,7 @@ def to_float(rng, t):
         bits = t.unsigned
         finite = exactly(bits, f"$0 & {bits.literal(~(1 << t.bits - 2))}")
         return f"as_{t}({finite})", [bits]
-    return converted(t, "$0"), [rng.choice(INTEGERS + [FLOAT, DOUBLE]).times(t.length)]
+    return converted(t, "$0"), [rng.choice(INTEGERS + [FLOAT, rng.widest_float]).times(t.length)]
 
 
 def choice(_, t):

@@ -15,7 +15,6 @@ from cli import harness
 from .launch import FIRST_ROW, ROW_WORDS, SETTINGS_BYTES, input_bytes, launch_of, sizes_text
 
 BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
-FEWEST_REGISTERS = 16
 TIMEOUT = 60
 
 # A way to run is "pocl", "clang", or options for `cruller run`.
@@ -33,8 +32,14 @@ class RunFailed(Exception):
 
 
 def simulated_targets():
+    """The ones that differ most come most often."""
     lines = harness.execute([harness.CRULLER, "targets"]).stdout.splitlines()
-    return [line.split()[0] for line in lines]
+    names = [line.split()[0] for line in lines]
+    return names + [name for name in names if name in harness.FAMILIES] * 3
+
+
+def has_doubles(target):
+    return target != "xe-lp"
 
 
 def suits_pocl(source):
@@ -46,11 +51,19 @@ def ways_for(source, seed, targets, peers):
     rng = random.Random(seed)
     ways = ["--interpret --verify"]
     for target in targets:
+        if "cl_khr_fp64" in source and not has_doubles(target):
+            continue
         base = f"--target {target} --verify"
-        limit = rng.choice([FEWEST_REGISTERS, rng.randint(FEWEST_REGISTERS, 64)])
+        fewest = harness.fewest_registers(target)
+        limit = f" --max-registers={rng.choice([fewest, rng.randint(fewest, 4 * fewest)])}"
+        shapes = [""]
+        if harness.is_intel(target):
+            shapes = [simd + flags for simd in ("", " --simd=8", " --simd=16", " --simd=32")
+                      for flags in ("", " --max-flags=1", " --max-flags=2")]
         # In OpenCL C 2.0 the pointers to private memory are generic.
-        ways += [base, f"{base} --max-registers={limit}" + rng.choice(["", " -cl-std=CL2.0"]),
-                 f"{base} -O0" + rng.choice(["", f" --max-registers={FEWEST_REGISTERS}"])]
+        ways += [base, base + limit + rng.choice(["", " -cl-std=CL2.0"]) + rng.choice(shapes),
+                 f"{base} -O0" + rng.choice(["", f" --max-registers={fewest}"])
+                 + rng.choice(shapes)]
     return ways + [peer for peer in peers if peer != "pocl" or suits_pocl(source)]
 
 

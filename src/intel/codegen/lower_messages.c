@@ -78,24 +78,24 @@ static void ignore_mask(const Emitter *emitter)
 }
 
 /* Reading the reply is what waits for the fence. */
-static void fence(Emitter *emitter, IntelSurface surface)
+static void fence(Emitter *emitter, IntelMessageKind kind, IntelSurface surface)
 {
     IntelOperand reply = emitter_temporary(emitter, take_turn(emitter), whole_register, INTEL_UD);
-    emit_send(emitter, whole_register, (IntelMessage){.kind = INTEL_FENCE, .surface = surface},
-              reply, grf_at(0, INTEL_UD, 1), null_of(INTEL_UD));
+    emit_send(emitter, whole_register, (IntelMessage){.kind = kind, .surface = surface}, reply,
+              grf_at(0, INTEL_UD, 1), null_of(INTEL_UD));
     ignore_mask(emitter);
     emit_mov(emitter, whole_register, null_of(INTEL_UD), reply);
     ignore_mask(emitter);
 }
 
 /* Before Xe-LP, local memory is part of the same cache, and one fence serves both. */
-static void fence_spaces(Emitter *emitter, bool local, bool global)
+static void fence_spaces(Emitter *emitter, IntelMessageKind kind, bool local, bool global)
 {
     bool apart = emitter->unit->chip->generation >= INTEL_XE_LP;
     if (local && apart)
-        fence(emitter, INTEL_SURFACE_SLM);
+        fence(emitter, kind, INTEL_SURFACE_SLM);
     if (global || (local && !apart))
-        fence(emitter, INTEL_SURFACE_A64);
+        fence(emitter, kind, INTEL_SURFACE_A64);
 }
 
 static void meet(Emitter *emitter)
@@ -116,7 +116,8 @@ static void meet(Emitter *emitter)
 
 void lower_synchronisation(Emitter *emitter, const MachInst *inst)
 {
-    fence_spaces(emitter, inst->immediate & IR_FENCE_LOCAL, inst->immediate & IR_FENCE_GLOBAL);
+    fence_spaces(emitter, INTEL_FENCE, inst->immediate & IR_FENCE_LOCAL,
+                 inst->immediate & IR_FENCE_GLOBAL);
     if (inst->op != intel_mach_op(INTEL_BARRIER))
         return;
     if (!inst->def_count) {
@@ -140,7 +141,7 @@ void lower_end(Emitter *emitter)
     const IntelUnit *unit = emitter->unit;
     /* As Intel's compiler does: on Xe-LP a thread's writes must be done before it ends. */
     if (unit->chip->generation >= INTEL_XE_LP)
-        fence_spaces(emitter, unit->writes_local, unit->writes_global);
+        fence_spaces(emitter, INTEL_COMMIT, unit->writes_local, unit->writes_global);
     IntelOperand header = grf_at(EOT_GRF * INTEL_GRF_BYTES, INTEL_UD, 1);
     emit_mov(emitter, whole_register, header, grf_at(0, INTEL_UD, 1));
     ignore_mask(emitter);

@@ -71,7 +71,7 @@ static IntelFrame frame_for(const IntelUnit *unit, unsigned simd)
 {
     unsigned id_grfs = simd == 32 ? 2 : 1;
     IntelFrame frame = {.simd = simd};
-    frame.payload = 1 + (unit->kernel->wants_local_ids ? 3 * id_grfs : 0);
+    frame.payload = 1 + (unit->kernel->wants_local_ids ? 3 * id_grfs : 1); /* never none */
     frame.lane_ids =
         frame.payload + (unit->kernel->payload_bytes + INTEL_GRF_BYTES - 1) / INTEL_GRF_BYTES;
     frame.uniforms = frame.lane_ids + id_grfs;
