@@ -72,6 +72,14 @@ add_executable(cruller ${cli_sources})
 target_link_libraries(cruller cruller_tools)
 target_link_options(cruller PRIVATE -no-pie) # nothing to relocate at start-up
 
+# The OpenCL driver. Its calls to itself must not go to the loader, which has the same names, and
+# it stays loaded because its threads may outlive a dlclose().
+file(GLOB driver_sources CONFIGURE_DEPENDS src/opencl/*.c)
+add_library(cruller-opencl MODULE ${driver_sources})
+target_link_libraries(cruller-opencl cruller_tools)
+target_link_options(cruller-opencl PRIVATE LINKER:-Bsymbolic,--exclude-libs,ALL,-z,nodelete,-z,defs)
+file(GENERATE OUTPUT cruller.icd CONTENT "$<TARGET_FILE:cruller-opencl>\n")
+
 if(CRULLER_TESTS)
   enable_testing()
   add_subdirectory(tests)

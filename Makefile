@@ -5,23 +5,25 @@ WERROR ?= OFF
 JOBS ?= $(shell nproc)
 SEED ?= $(shell date +%s)
 SECONDS ?= 60
+TARGET ?= gfx1100
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev libyaml-dev
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
+PIGLIT_PACKAGES = ocl-icd-libopencl1 libegl1
 BENCH_PACKAGES = $(PEER_PACKAGES) time
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all demo test fuzz bench accuracy coefficients lint clean with-tests
+.PHONY: all demo test conformance fuzz bench accuracy coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@test -f $(BUILD)/build.ninja || $(CONFIGURE) -DCRULLER_TESTS=OFF
-	@ninja -C $(BUILD) -j $(JOBS) cruller
+	@ninja -C $(BUILD) -j $(JOBS) cruller cruller-opencl
 
 demo: all
 	$(CRULLER) examples/saxpy.cl -o $(BUILD)/saxpy.hsaco
@@ -37,6 +39,11 @@ test: with-tests
 	@ninja -C $(BUILD) -j $(JOBS)
 	@python3 -B scripts/corpus.py --folder $(BUILD)/corpus fetch benchmark
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+conformance: all
+	@scripts/install-packages $(PEER_PACKAGES) $(PIGLIT_PACKAGES)
+	@PYTHONPATH=tests:scripts CRULLER=$(CRULLER) python3 -B -m conformance --target $(TARGET) \
+	    --jobs $(JOBS) $(CONFORMANCE)
 
 fuzz: all
 	@scripts/install-packages python3

@@ -8,7 +8,6 @@ compilers take turns, so that a busy machine slows both. Exits with 1 if a goal 
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,13 +16,12 @@ from statistics import geometric_mean, median
 from typing import Any, Dict, List, NamedTuple, Sequence
 
 import corpus
-from reference import CLANG
+from reference import CLANG, device_library
 
 LEAST_SPEEDUP = 20
 MOST_MEGABYTES = 200
 MOST_CODE_RATIO = 2
 OUR_RUNS_PER_ROUND = 7  # ours are short, so single ones scatter more
-DEVICE_LIBRARY_PACKAGE = "rocm-device-libs=6.4.3"
 
 
 class Measurement(NamedTuple):
@@ -37,22 +35,6 @@ class Comparison(NamedTuple):
     name: str
     ours: Measurement
     clang: Measurement
-
-
-def device_library(build: Path) -> Path:
-    """AMD's own library, which gives clang better code than libclc does."""
-    prefix = build.resolve() / "rocm"
-    rocm = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
-    for folder in (prefix / "lib/amdgcn/bitcode", rocm / "amdgcn/bitcode"):
-        if (folder / "ocml.bc").exists():
-            return folder
-    if not shutil.which("micromamba"):
-        sys.exit("clang needs AMD's device library. Set ROCM_PATH to a ROCm install, or install "
-                 f"micromamba so that conda-forge's {DEVICE_LIBRARY_PACKAGE} can be fetched.")
-    print(f"Installing conda-forge's {DEVICE_LIBRARY_PACKAGE} into {prefix}", flush=True)
-    subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(prefix), "-c", "conda-forge",
-                    "--no-deps", DEVICE_LIBRARY_PACKAGE], check=True)
-    return prefix / "lib/amdgcn/bitcode"
 
 
 def output_of(command: Sequence[str]) -> str:

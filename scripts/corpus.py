@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable, Dict, List, NamedTuple
+from typing import Callable, Dict, List, NamedTuple, Sequence
 
 SCRIPTS = Path(__file__).resolve().parent
 
@@ -59,8 +59,8 @@ def download(package: str, folder: str) -> Path:
     return next(Path(folder).glob("*.deb"))
 
 
-def unpack(corpus: Path, package: str) -> Path:
-    """The package's files. They appear all at once, so a broken run leaves no half of them."""
+def unpack(corpus: Path, package: str, wanted: Sequence[str] = ("*",)) -> Path:
+    """The files that match. They appear all at once, so a broken run leaves no half of them."""
     files = corpus.resolve() / package
     if files.is_dir():
         return files
@@ -68,7 +68,11 @@ def unpack(corpus: Path, package: str) -> Path:
     corpus.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=corpus.resolve()) as scratch:
         unpacked = Path(scratch) / "files"
-        subprocess.run(["dpkg", "-x", download(package, scratch), unpacked], check=True)
+        unpacked.mkdir()
+        with subprocess.Popen(["dpkg", "--fsys-tarfile", download(package, scratch)],
+                              stdout=subprocess.PIPE) as archive:
+            subprocess.run(["tar", "x", "-C", str(unpacked), "--wildcards", *wanted],
+                           stdin=archive.stdout, check=True)
         try:
             unpacked.rename(files)
         except OSError:
@@ -144,6 +148,13 @@ def pyfai(corpus: Path) -> List[Program]:
     options = [f"-I{shared}", "-include", str(shared / "doubleword.cl"), *defines(PYFAI_DEFINES)]
     return [Program("pyfai-" + source.stem, source, options)
             for source in sorted(folder.glob("*.cl"))]
+
+
+def piglit_folder(corpus: Path) -> Path:
+    """The OpenCL tests, which are 16 MB of the package's 2 GB."""
+    files = unpack(corpus, "piglit", ["*/bin/cl-*", "*/lib/libpiglitutil*", "*/tests/cl/*",
+                                      "*/generated_tests/cl/*"])
+    return next(files.glob("usr/lib/*/piglit"))
 
 
 COLLECTIONS: Dict[str, Callable[[Path], List[Program]]] = {

@@ -1,8 +1,45 @@
 """The compiler that tests and benchmarks hold Cruller against."""
 
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Callable, List
+
 # Without -amdgpu-internalize-symbols every kernel is emitted twice, which would flatter us.
 CLANG = [
     "clang-22", "-w", "-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1100",
     "-O3", "-mcode-object-version=5", "-mllvm", "-amdgpu-internalize-symbols",
     "-Wl,--no-undefined",
 ]
+DEVICE_LIBRARY_PACKAGE = "rocm-device-libs=6.4.3"
+OCLOC_DEVICES = {"xe-lp": "tgllp", "gen9": "skl"}
+
+
+def device_library(build: Path) -> Path:
+    """AMD's own library, which gives clang better code than libclc does."""
+    prefix = build.resolve() / "rocm"
+    rocm = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
+    for folder in (prefix / "lib/amdgcn/bitcode", rocm / "amdgcn/bitcode"):
+        if (folder / "ocml.bc").exists():
+            return folder
+    if not shutil.which("micromamba"):
+        sys.exit("clang needs AMD's device library. Set ROCM_PATH to a ROCm install, or install "
+                 f"micromamba so that conda-forge's {DEVICE_LIBRARY_PACKAGE} can be fetched.")
+    print(f"Installing conda-forge's {DEVICE_LIBRARY_PACKAGE} into {prefix}", flush=True)
+    subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(prefix), "-c", "conda-forge",
+                    "--no-deps", DEVICE_LIBRARY_PACKAGE], check=True)
+    return prefix / "lib/amdgcn/bitcode"
+
+
+def peer_compiler(target: str, build: Path) -> Callable[[Path, List[str], Path], List[str]]:
+    """Gives the command by which the vendor's compiler makes a binary from a source and options."""
+    if target in OCLOC_DEVICES:
+        return lambda source, options, binary: [
+            "ocloc", "compile", "-q", "-file", str(source), "-device", OCLOC_DEVICES[target],
+            "--format", "zebin", "-options", shlex.join(["-cl-std=CL1.2", *options]),
+            "-output", binary.name, "-output_no_suffix", "-out_dir", str(binary.parent)]
+    clang = [*CLANG, f"-mcpu={target}", f"--rocm-device-lib-path={device_library(build)}"]
+    return lambda source, options, binary: [*clang, *options, str(source), "-o", str(binary)]

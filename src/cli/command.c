@@ -53,7 +53,7 @@ typedef struct Subcommand {
 static void help_or_work(Command *command, void *data)
 {
     const Subcommand *subcommand = data;
-    for (const char *const *word = command->arguments.next; *word; word++) {
+    for (const char *const *word = command->arguments.next; subcommand->help && *word; word++) {
         if (!strcmp(*word, "--help") || !strcmp(*word, "-h")) {
             command->status_on_failure = EXIT_BAD_INPUT;
             command_write_file(command, "-", subcommand->help, strlen(subcommand->help));

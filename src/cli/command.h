@@ -35,7 +35,7 @@ typedef void CommandWork(Command *command);
 /* Reads one of the subcommand's own options from `command->arguments`, or returns false. */
 typedef bool OptionParser(Command *command, void *data);
 
-/* `argv[0]` is the subcommand's name. With -h or --help, prints `help` and does no work. */
+/* `argv[0]` is the subcommand's name. With -h or --help, prints any `help` and does no work. */
 int command_main(int argc, char **argv, const char *help, CommandWork *work);
 
 /* Reads the whole command line: own options (`parser` may be null), compile options and inputs. */
@@ -53,6 +53,7 @@ bool command_run_apart(const Command *command, void (*work)(Command *copy, void 
 /* The subcommands, each in the file of its name. */
 int compile_command(int argc, char **argv);
 int disasm_command(int argc, char **argv);
+int exec_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int stats_command(int argc, char **argv);
 int targets_command(int argc, char **argv);

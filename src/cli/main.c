@@ -10,10 +10,8 @@ int main(int argc, char **argv)
         char name[8];
         int (*run)(int argc, char **argv);
     } subcommands[] = {
-        {"disasm", disasm_command},
-        {"run", run_command},
-        {"stats", stats_command},
-        {"targets", targets_command},
+        {"disasm", disasm_command}, {"exec", exec_command},       {"run", run_command},
+        {"stats", stats_command},   {"targets", targets_command},
     };
     const char *first = argc > 1 ? argv[1] : "";
     if (!strcmp(first, "--version")) {

@@ -182,24 +182,17 @@ static const Runnable *choose_kernel(Command *command, Runnables all, const char
                         buffer_string(&names));
 }
 
-/* Without --local: the size that the kernel requires, or the largest that divides the range. */
 static void set_sizes(Command *command, const RunOptions *options, const BinaryKernel *kernel,
                       Launch *launch)
 {
-    const uint32_t *required = kernel->signature.required_group_size;
-    uint32_t room = MIN(kernel->max_group_size, DEFAULT_MAX_GROUP_SIZE);
     launch->dimensions = options->global.count;
     for (unsigned axis = 0; axis < 3; axis++) {
-        uint32_t global = MAX(options->global.along[axis], 1), local = room;
-        while (global % local)
-            local--;
-        room /= local;
-        launch->global_size[axis] = global;
+        launch->global_size[axis] = MAX(options->global.along[axis], 1);
         launch->global_offset[axis] = options->offset.along[axis];
-        launch->local_size[axis] = options->local.count ? MAX(options->local.along[axis], 1)
-                                   : required[0]        ? required[axis]
-                                                        : local;
+        launch->local_size[axis] = MAX(options->local.along[axis], 1);
     }
+    if (!options->local.count)
+        sim_choose_local_size(kernel, launch);
     command->status_on_failure = EXIT_BAD_USAGE;
     sim_check_launch(command->job, kernel, launch);
     command->status_on_failure = EXIT_BAD_INPUT;

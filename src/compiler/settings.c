@@ -131,7 +131,7 @@ static bool parse_debugging_option(Options *options, Arguments *arguments)
            parse_count(arguments, "--max-flags", UINT16_MAX, &options->max_flags);
 }
 
-static bool parse_target(Settings *settings, Arguments *arguments)
+bool settings_parse_target(Settings *settings, Arguments *arguments)
 {
     const char *name = arguments_value(arguments, "--target");
     if (!name)
@@ -151,7 +151,8 @@ static bool parse_target(Settings *settings, Arguments *arguments)
 bool settings_parse_option(Settings *settings, Arguments *arguments)
 {
     Options *options = &settings->options;
-    return parse_preprocessor_option(options, arguments) || parse_target(settings, arguments) ||
+    return parse_preprocessor_option(options, arguments) ||
+           settings_parse_target(settings, arguments) ||
            parse_language_version(options, arguments) || parse_math_option(options, arguments) ||
            parse_optimisation_level(options, arguments) ||
            set_if(arguments, "-w", &settings->no_warnings, true) ||

@@ -34,5 +34,8 @@ Settings settings_default(void);
 bool settings_parse_option(Settings *settings, Arguments *arguments);
 bool settings_parse_product(Settings *settings, Arguments *arguments);
 
+/* Of the first kind, only --target and -mcpu. */
+bool settings_parse_target(Settings *settings, Arguments *arguments);
+
 /* After the last option: fails the job if they don't go together. */
 void settings_check(const Settings *settings, Job *job);

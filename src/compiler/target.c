@@ -40,7 +40,7 @@ static const void *find_intel_chip(const char *name)
 #define INTEL_TARGET                                                                           \
     .binary_ending = ".zebin", .backend = &intel_backend, .find_chip = find_intel_chip,        \
     .subgroup_width = 32, .least_subgroup_width = 8, .least_registers = INTEL_LEAST_REGISTERS, \
-    .most_registers = INTEL_GRF_COUNT, .flags = INTEL_FLAG_COUNT
+    .most_registers = INTEL_GRF_COUNT, .flags = INTEL_FLAG_COUNT, .local_memory_bytes = 64 * 1024
 
 static const void *find_amd_chip(const char *name)
 {
@@ -56,6 +56,7 @@ static const Target targets[] = {
      .extensions = amd_extensions,
      .macros = gfx1100_macros,
      .subgroup_width = 32,
+     .local_memory_bytes = 64 * 1024,
      .least_registers = AMD_LEAST_REGISTERS,
      .most_registers = AMD_MAX_VGPRS},
     {.name = "xe-lp",

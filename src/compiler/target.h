@@ -12,6 +12,7 @@ typedef struct Target {
     unsigned subgroup_width;                       /* the widest */
     unsigned least_subgroup_width; /* 0 if there is only the one; else each power of two between */
     unsigned flags;                /* the most that --max-flags takes; 0 without flag registers */
+    unsigned local_memory_bytes;   /* of one work-group */
     unsigned least_registers, most_registers; /* the range of --max-registers */
 } Target;
 

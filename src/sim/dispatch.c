@@ -14,6 +14,19 @@ struct SimQueue {
     atomic_uint_least64_t next_group, first_faulting_group;
 };
 
+void sim_choose_local_size(const BinaryKernel *kernel, Launch *launch)
+{
+    const uint32_t *required = kernel->signature.required_group_size;
+    uint32_t room = MIN(kernel->max_group_size, DEFAULT_MAX_GROUP_SIZE);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t local = room;
+        while (launch->global_size[axis] % local)
+            local--;
+        room /= local;
+        launch->local_size[axis] = required[0] ? required[axis] : local;
+    }
+}
+
 static void check_sizes(Job *job, const BinaryKernel *kernel, const Launch *launch)
 {
     const char *name = kernel->signature.name;

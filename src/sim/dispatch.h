@@ -42,6 +42,9 @@ struct SimDispatch {
     void (*run_group)(void *state);
 };
 
+/* The size that the kernel requires, or the largest that divides the global size. */
+void sim_choose_local_size(const BinaryKernel *kernel, Launch *launch);
+
 /* Fails the job if the kernel can't take the launch's sizes or arguments. */
 void sim_check_launch(Job *job, const BinaryKernel *kernel, const Launch *launch);
 

@@ -1,0 +1,140 @@
+/* What the loader sees: three exported functions, and the table that every handle points at. */
+#include "cruller.h"
+#include "opencl/platform.h"
+
+CRULLER_API cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    return clGetPlatformIDs(room, platforms, count);
+}
+
+CRULLER_API void *clGetExtensionFunctionAddress(const char *name)
+{
+    if (name && !strcmp(name, "clIcdGetPlatformIDsKHR"))
+        return (void *)clIcdGetPlatformIDsKHR;
+    return name && !strcmp(name, "clGetKernelSubGroupInfoKHR") ? (void *)clGetKernelSubGroupInfo
+                                                               : NULL;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    return object_is(platform, OBJECT_PLATFORM) ? clGetExtensionFunctionAddress(name) : NULL;
+}
+
+#define ENTRY(name) .name = name
+
+/* The entries of extensions that are not reported stay null. */
+const cl_icd_dispatch driver_dispatch = {
+    ENTRY(clBuildProgram),
+    ENTRY(clCloneKernel),
+    ENTRY(clCreateBuffer),
+    ENTRY(clCreateBufferWithProperties),
+    ENTRY(clCreateCommandQueue),
+    ENTRY(clCreateCommandQueueWithProperties),
+    ENTRY(clCreateContext),
+    ENTRY(clCreateContextFromType),
+    ENTRY(clCreateImage),
+    ENTRY(clCreateImage2D),
+    ENTRY(clCreateImage3D),
+    ENTRY(clCreateImageWithProperties),
+    ENTRY(clCreateKernel),
+    ENTRY(clCreateKernelsInProgram),
+    ENTRY(clCreatePipe),
+    ENTRY(clCreateProgramWithBinary),
+    ENTRY(clCreateProgramWithBuiltInKernels),
+    ENTRY(clCreateProgramWithIL),
+    ENTRY(clCreateProgramWithSource),
+    ENTRY(clCreateSampler),
+    ENTRY(clCreateSamplerWithProperties),
+    ENTRY(clCreateSubBuffer),
+    ENTRY(clCreateSubDevices),
+    ENTRY(clCreateUserEvent),
+    ENTRY(clEnqueueBarrier),
+    ENTRY(clEnqueueBarrierWithWaitList),
+    ENTRY(clEnqueueCopyBuffer),
+    ENTRY(clEnqueueCopyBufferRect),
+    ENTRY(clEnqueueCopyBufferToImage),
+    ENTRY(clEnqueueCopyImage),
+    ENTRY(clEnqueueCopyImageToBuffer),
+    ENTRY(clEnqueueFillBuffer),
+    ENTRY(clEnqueueFillImage),
+    ENTRY(clEnqueueMapBuffer),
+    ENTRY(clEnqueueMapImage),
+    ENTRY(clEnqueueMarker),
+    ENTRY(clEnqueueMarkerWithWaitList),
+    ENTRY(clEnqueueMigrateMemObjects),
+    ENTRY(clEnqueueNDRangeKernel),
+    ENTRY(clEnqueueNativeKernel),
+    ENTRY(clEnqueueReadBuffer),
+    ENTRY(clEnqueueReadBufferRect),
+    ENTRY(clEnqueueReadImage),
+    ENTRY(clEnqueueSVMFree),
+    ENTRY(clEnqueueSVMMap),
+    ENTRY(clEnqueueSVMMemFill),
+    ENTRY(clEnqueueSVMMemcpy),
+    ENTRY(clEnqueueSVMMigrateMem),
+    ENTRY(clEnqueueSVMUnmap),
+    ENTRY(clEnqueueTask),
+    ENTRY(clEnqueueUnmapMemObject),
+    ENTRY(clEnqueueWaitForEvents),
+    ENTRY(clEnqueueWriteBuffer),
+    ENTRY(clEnqueueWriteBufferRect),
+    ENTRY(clEnqueueWriteImage),
+    ENTRY(clFinish),
+    ENTRY(clFlush),
+    ENTRY(clGetCommandQueueInfo),
+    ENTRY(clGetContextInfo),
+    ENTRY(clGetDeviceAndHostTimer),
+    ENTRY(clGetDeviceIDs),
+    ENTRY(clGetDeviceInfo),
+    ENTRY(clGetEventInfo),
+    ENTRY(clGetEventProfilingInfo),
+    ENTRY(clGetExtensionFunctionAddress),
+    ENTRY(clGetExtensionFunctionAddressForPlatform),
+    ENTRY(clGetHostTimer),
+    ENTRY(clGetImageInfo),
+    ENTRY(clGetKernelArgInfo),
+    ENTRY(clGetKernelInfo),
+    ENTRY(clGetKernelSubGroupInfo),
+    ENTRY(clGetKernelWorkGroupInfo),
+    ENTRY(clGetMemObjectInfo),
+    ENTRY(clGetPipeInfo),
+    ENTRY(clGetPlatformIDs),
+    ENTRY(clGetPlatformInfo),
+    ENTRY(clGetProgramBuildInfo),
+    ENTRY(clGetProgramInfo),
+    ENTRY(clGetSamplerInfo),
+    ENTRY(clGetSupportedImageFormats),
+    ENTRY(clReleaseCommandQueue),
+    ENTRY(clReleaseContext),
+    ENTRY(clReleaseDevice),
+    ENTRY(clReleaseEvent),
+    ENTRY(clReleaseKernel),
+    ENTRY(clReleaseMemObject),
+    ENTRY(clReleaseProgram),
+    ENTRY(clReleaseSampler),
+    ENTRY(clRetainCommandQueue),
+    ENTRY(clRetainContext),
+    ENTRY(clRetainDevice),
+    ENTRY(clRetainEvent),
+    ENTRY(clRetainKernel),
+    ENTRY(clRetainMemObject),
+    ENTRY(clRetainProgram),
+    ENTRY(clRetainSampler),
+    ENTRY(clSVMAlloc),
+    ENTRY(clSVMFree),
+    ENTRY(clSetCommandQueueProperty),
+    ENTRY(clSetContextDestructorCallback),
+    ENTRY(clSetDefaultDeviceCommandQueue),
+    ENTRY(clSetEventCallback),
+    ENTRY(clSetKernelArg),
+    ENTRY(clSetKernelArgSVMPointer),
+    ENTRY(clSetKernelExecInfo),
+    ENTRY(clSetMemObjectDestructorCallback),
+    ENTRY(clSetProgramReleaseCallback),
+    ENTRY(clSetProgramSpecializationConstant),
+    ENTRY(clSetUserEventStatus),
+    ENTRY(clUnloadCompiler),
+    ENTRY(clUnloadPlatformCompiler),
+    ENTRY(clWaitForEvents),
+    .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+};

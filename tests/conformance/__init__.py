@@ -1,0 +1,1 @@
+"""Other people's OpenCL tests and programs, run on our driver."""

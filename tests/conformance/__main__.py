@@ -1,0 +1,37 @@
+"""Runs other people's OpenCL tests on one of our devices. Exits with 1 if any fails."""
+
+import argparse
+import os
+import re
+import sys
+from functools import partial
+
+from . import piglit
+from .suite import run_checks
+
+GROUPS = {
+    "api": piglit.api,
+    "build": partial(piglit.from_source, "build"),
+    "execute": partial(piglit.from_source, "execute"),
+    "generated": partial(piglit.from_source, "generated"),
+    "peer": piglit.from_peer,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="conformance", description=__doc__)
+    parser.add_argument("--target", default="gfx1100")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--only", default="", metavar="REGEX", help="only tests with such a name")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth test")
+    parser.add_argument("groups", nargs="*", metavar="GROUP",
+                        help=f"of {', '.join(GROUPS)}; all by default")
+    arguments = parser.parse_args()
+    if set(arguments.groups) - set(GROUPS):
+        parser.error(f"the groups are {', '.join(GROUPS)}")
+    checks = [check for group in arguments.groups or GROUPS
+              for check in GROUPS[group](arguments.target) if re.search(arguments.only, check.name)]
+    sys.exit(0 if run_checks(checks[::arguments.every], arguments.jobs) else 1)
+
+
+main()
