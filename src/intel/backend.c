@@ -1,4 +1,5 @@
 /* The Intel code generator's passes, in order. */
+#include "intel/codegen/printf.h"
 #include "intel/codegen/target.h"
 #include "intel/intel.h"
 #include "machine/passes.h"
@@ -11,9 +12,15 @@ static DivergenceRules divergence_rules(const void *chip)
     return (DivergenceRules){.uniform_for_whole_group = true};
 }
 
+static void lower(IrFunction *function)
+{
+    intel_lower_printf(function);
+    opt_lower_for_plain_alu(function);
+}
+
 static void prepare(const KernelRequest *request)
 {
-    backend_prepare(request, opt_lower_for_plain_alu, divergence_rules(request->chip));
+    backend_prepare(request, lower, divergence_rules(request->chip));
 }
 
 static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRules rules,

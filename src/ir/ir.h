@@ -95,7 +95,7 @@ typedef enum IrFenceFlags {
     IR_FENCE_DEVICE = 4, /* orders for the whole device, and not only the work-group */
 } IrFenceFlags;
 
-/* All b32 but the b64 offsets and buffer. A dimension is added to the first of three. Groups are
+/* All b32 but the b64 offsets and addresses. A dimension is added to the first of three. Groups are
  * all of one size, and a launch has fewer than 2^32 work-items in each dimension. */
 typedef enum IrSystemValue {
     IR_LOCAL_ID = 0,
@@ -107,6 +107,7 @@ typedef enum IrSystemValue {
     IR_SUBGROUP_LANE,
     IR_SUBGROUP_WIDTH, /* a group's work-items fill subgroups of this size in order, x fastest */
     IR_PRINTF_BUFFER,
+    IR_PRINTF_STRINGS, /* where the host has the formats, if its runtime wants addresses */
     IR_SYSTEM_VALUE_COUNT
 } IrSystemValue;
 
@@ -295,7 +296,7 @@ static inline bool ir_takes_count(unsigned op)
 static inline IrType ir_system_type(unsigned system_value)
 {
     bool is_offset = system_value >= IR_GLOBAL_OFFSET && system_value < IR_WORK_DIMENSIONS;
-    return is_offset || system_value == IR_PRINTF_BUFFER ? IR_B64 : IR_B32;
+    return is_offset || system_value >= IR_PRINTF_BUFFER ? IR_B64 : IR_B32;
 }
 
 static inline IrInst *ir_terminator(const IrFunction *function, IrBlockId block)

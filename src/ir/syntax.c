@@ -11,7 +11,7 @@ const IrWord ir_system_names[] = {
     "local_id.x",      "local_id.y",    "local_id.z",      "group_id.x",      "group_id.y",
     "group_id.z",      "local_size.x",  "local_size.y",    "local_size.z",    "group_count.x",
     "group_count.y",   "group_count.z", "global_offset.x", "global_offset.y", "global_offset.z",
-    "work_dimensions", "subgroup_lane", "subgroup_width",  "printf_buffer"};
+    "work_dimensions", "subgroup_lane", "subgroup_width",  "printf_buffer",   "printf_strings"};
 const IrWord ir_inlining_names[] = {"default", "always", "never"};
 const IrWord ir_arg_kind_names[] = {"global", "constant", "local", "value", "struct"};
 

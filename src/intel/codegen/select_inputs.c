@@ -134,6 +134,10 @@ Wide pick_system(IntelSelector *sel, const IrInst *inst)
         return narrow(lane_ids(sel, INTEL_SPECIAL_LANE));
     case IR_SUBGROUP_WIDTH:
         return narrow(mach_special(INTEL_SPECIAL_WIDTH));
+    case IR_PRINTF_STRINGS: {
+        Word low = address_half(sel, INTEL_STRING_LOW, 0);
+        return (Wide){low, address_half(sel, INTEL_STRING_HIGH, 0)};
+    }
     case IR_PRINTF_BUFFER: {
         Word low = implicit(sel, INTEL_PRINTF_BUFFER, 0);
         return (Wide){low, implicit(sel, INTEL_PRINTF_BUFFER, 1)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "intel/object/kernel.h"
+#include "intel/object/strings.h"
 
 #define INTEL_ZE_INFO_VERSION "1.20"
 
@@ -19,8 +20,6 @@ static inline bool intel_fixes_high_half(const IntelAddressFixup *fixup)
 {
     return fixup->kind == INTEL_GLOBAL_HIGH || fixup->kind == INTEL_STRING_HIGH;
 }
-
-#define INTEL_STRINGS_SYMBOL "printf.strings"
 
 /* The YAML that tells the runtime how to start each kernel. */
 void intel_write_ze_info(Buffer *out, const ProgramRequest *program);

@@ -20,7 +20,7 @@ typedef enum IntelAddressKind {
     INTEL_NO_ADDRESS,
     INTEL_GLOBAL_LOW, /* of the module's global of that index */
     INTEL_GLOBAL_HIGH,
-    INTEL_STRING_LOW, /* of the printf string of that index; see intel_printf_string() */
+    INTEL_STRING_LOW, /* of printf's strings */
     INTEL_STRING_HIGH,
 } IntelAddressKind;
 

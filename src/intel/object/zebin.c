@@ -137,6 +137,18 @@ static uint32_t write_data(Writer *writer, IrSpace space)
     return index;
 }
 
+static void write_strings(Writer *writer)
+{
+    Elf64_Shdr section =
+        begin_section(writer, add_name(writer, "", ".data.const.string"), SHT_PROGBITS, SHF_ALLOC);
+    intel_write_strings(writer->out, writer->program->module, NULL);
+    uint64_t size = size_so_far(writer, &section);
+    if (size)
+        writer->strings_symbol = add_symbol(writer, INTEL_STRINGS_SYMBOL,
+                                            ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), 0, size);
+    end_section(writer, section);
+}
+
 static Elf64_Shdr begin_relocations(Writer *writer, uint32_t name, uint32_t target)
 {
     Elf64_Shdr section = begin_section(writer, name, SHT_REL, 0);
@@ -197,6 +209,7 @@ static void write_data_and_relocations(Writer *writer)
         ARENA_UNINIT(writer->scratch, uint32_t, program->module->globals.count);
     uint32_t constants = write_data(writer, IR_SPACE_CONSTANT);
     uint32_t variables = write_data(writer, IR_SPACE_GLOBAL);
+    write_strings(writer);
     relocate_data(writer, IR_SPACE_CONSTANT, constants);
     relocate_data(writer, IR_SPACE_GLOBAL, variables);
     for (uint32_t i = 0; i < program->kernel_count; i++)
