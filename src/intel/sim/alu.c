@@ -41,7 +41,9 @@ static uint32_t expand_tiny_float(uint32_t byte)
 
 static uint64_t immediate(const IntelInst *inst, const IntelOperand *source, unsigned lane)
 {
-    uint32_t nibble = source->bits >> lane % 8 * 4 & 15;
+    /* Packed integers are eight words, and a lane gets the one that lies like its destination. */
+    unsigned word = MAX(lane, region_offset(&inst->dst, lane) / 2);
+    uint32_t nibble = source->bits >> word % 8 * 4 & 15;
     switch (source->type) {
     case INTEL_UV:
         return nibble;

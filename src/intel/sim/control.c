@@ -180,6 +180,8 @@ const Step *intel_run_branch(Thread *thread, const Step *step)
     bool counts = thread->active;
     const Step *next = follow(thread, step);
     find_next_resume(thread, next);
+    if (next != step + 1)
+        thread->scoreboard.done = thread->scoreboard.issued;
     if (counts && next != step + 1) {
         thread->clock += TAKEN_BRANCH_CYCLES;
         thread->stalled += TAKEN_BRANCH_CYCLES;

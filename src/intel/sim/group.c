@@ -4,8 +4,7 @@
 
 #define TURN_INSTRUCTIONS 20000
 
-/* Kernels find their private memory by closing the gaps in sr0's fields for the thread and the EU,
- * which leaves eight numbers to an EU. */
+/* Kernels find their private memory by the thread's number in r0.5, or else by closing the gaps in sr0's fields for the thread and the EU, which leaves eight numbers to an EU. */
 #define NUMBERS_PER_EU 8
 
 static uint32_t state_register(const IntelChip *chip, uint32_t index)
@@ -74,7 +73,7 @@ static void set_up_registers(Thread *thread)
     memset(registers->computed, 0, REGISTER_BYTES);
     memcpy(header, registers->value, sizeof header);
     header[1] = group_id[0];
-    header[5] |= thread_scratch_base(thread);
+    header[5] = thread_slot(thread);
     header[6] = group_id[1];
     header[7] = group_id[2];
     cells_write(registers, 0, header, sizeof header);

@@ -8,7 +8,7 @@
 #define DEFAULT_SLM_ALIGNMENT 16
 
 /* r0, but for the group's ids and the scratch base. What a kernel should mask off is not zero. */
-static const uint32_t thread_header[8] = {0x00000123, 0, 0x95000421, 0x00000800, 0x00001000, 0x2d5};
+static const uint32_t thread_header[8] = {0x00000123, 0, 0x95000421, 0x00000800, 0x00001000};
 
 typedef struct Launcher {
     Arena *arena;

@@ -1,7 +1,7 @@
 /* Xe-LP's software scoreboard, and the stalls of both generations.
  *
  * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
- * have followed. A thread with no lane on drops its masked instructions, waits and all. An
+ * or a taken branch have followed. A thread with no lane on drops its masked instructions, waits and all. An
  * instruction with no lane enabled touches no register. */
 #include "intel/sim/thread.h"
 
@@ -49,13 +49,18 @@ static uint32_t bytes_in(Footprint footprint, unsigned reg)
                                     : UINT32_MAX;
 }
 
-static _Noreturn void miss_token(Thread *thread, unsigned reg, unsigned tokens, bool is_result)
+static void check_tokens(Thread *thread, unsigned reg, uint32_t bytes, bool is_result)
 {
-    unsigned token = trailing_zeros(tokens);
+    const Scoreboard *board = &thread->scoreboard;
+    FOREACH_LANE (token, is_result ? board->writing[reg] : board->reading[reg]) {
+        const Footprints *held = &board->tokens[token];
+        uint32_t in_use = is_result ? bytes_in(held->written, reg) : bytes_in(held->read[0], reg) | bytes_in(held->read[1], reg);
+        if (in_use & bytes)
     thread_fault(thread, ANY_LANE,
                  "missing wait: the instruction at 0x%x may still be %s r%u; this needs $%u.%s",
-                 thread->scoreboard.token_offsets[token], is_result ? "writing" : "reading", reg,
+                 board->token_offsets[token], is_result ? "writing" : "reading", reg,
                  token, is_result ? "dst" : "src");
+}
 }
 
 static void check_pipeline(Thread *thread, unsigned reg, uint32_t bytes, bool reads_too)
@@ -82,7 +87,7 @@ static void check_read(Thread *thread, Footprint footprint)
     const Scoreboard *board = &thread->scoreboard;
     for (unsigned reg = footprint.reg; reg < footprint.reg + footprint.count; reg++) {
         if (UNLIKELY(board->writing[reg]))
-            miss_token(thread, reg, board->writing[reg], true);
+            check_tokens(thread, reg, bytes_in(footprint, reg), true);
         if (UNLIKELY(board->last_write[reg] > board->done))
             check_pipeline(thread, reg, bytes_in(footprint, reg), false);
     }
@@ -94,9 +99,9 @@ static void check_write(Thread *thread, Footprint footprint, bool is_in_order)
     const Scoreboard *board = &thread->scoreboard;
     for (unsigned reg = footprint.reg; reg < footprint.reg + footprint.count; reg++) {
         if (UNLIKELY(board->writing[reg]))
-            miss_token(thread, reg, board->writing[reg], true);
+            check_tokens(thread, reg, bytes_in(footprint, reg), true);
         if (UNLIKELY(board->reading[reg]))
-            miss_token(thread, reg, board->reading[reg], false);
+            check_tokens(thread, reg, bytes_in(footprint, reg), false);
         if (!is_in_order)
             check_pipeline(thread, reg, bytes_in(footprint, reg), true);
     }

@@ -39,7 +39,7 @@ static void end_thread(Thread *thread, const Step *step)
     Element handle = cells_get(&thread->registers, at, 4);
     Element slot = cells_get(&thread->registers, at + 20, 4);
     if (handle.poison || slot.poison || handle.bits != cells_get(payload, 0, 4).bits ||
-        slot.bits != (cells_get(payload, 20, 4).bits | thread_scratch_base(thread)))
+        slot.bits != thread_slot(thread))
         thread_fault(thread, ANY_LANE, "wrong EOT: its payload is not a copy of r0");
     if (thread->active != thread->launched)
         thread_fault(thread, trailing_zeros(thread->launched & ~thread->active),

@@ -12,7 +12,7 @@
 /* An in-order result is ready once this many more such instructions have issued. */
 #define PIPELINE_DEPTH 10
 
-/* The low bits of r0.5 are not part of the scratch base. */
+/* The low bits of r0.5 are not part of the scratch base, but the thread's number. */
 #define SCRATCH_BASE_MASK (~UINT32_C(0x3ff))
 
 #define FOREACH_LANE(lane, mask)                                    \
@@ -131,6 +131,12 @@ static inline uint32_t thread_control(const Thread *thread)
 static inline uint32_t thread_scratch_base(const Thread *thread)
 {
     return (thread->index + 1) * thread->machine->scratch_bytes;
+}
+
+/* r0.5. No thread has the number 0, so that a kernel which forgets to mask it off shows. */
+static inline uint32_t thread_slot(const Thread *thread)
+{
+    return thread_scratch_base(thread) | (thread->index + 1);
 }
 
 /* Turns on the lanes that wait at the step. */
