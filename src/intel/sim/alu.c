@@ -225,7 +225,8 @@ const Step *intel_run_alu(Thread *thread, const Step *step)
     uint32_t enabled = thread->enabled;
     if (inst->op == INTEL_SEL && inst->predicate)
         choice = thread_predicate(thread, inst);
-    cells_write(&thread->registers, AT_ENABLES, (uint32_t[]){thread->active, step->offset}, 8);
+    uint32_t live[] = {thread->active, step->offset, thread->clock, thread->clock >> 32};
+    cells_write(&thread->registers, AT_ENABLES, live, sizeof live); /* ce, ip and tm0 */
 
     if (rounding)
         fesetround(host_roundings[rounding]);
@@ -239,7 +240,7 @@ const Step *intel_run_alu(Thread *thread, const Step *step)
         flags.value |= (uint32_t)results[lane].flag << lane;
         flags.poison |= (uint32_t)results[lane].flag_is_poison << lane;
     }
-    if (step->flags_written)
+    if (writes_flag(inst))
         thread_write_flag(thread, inst, flags);
     if (step->dst_at == AT_CONTROL)
         check_control(thread);

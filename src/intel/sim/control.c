@@ -4,7 +4,8 @@
  *
  * A fused EU shares its instruction pointer with another, so it may not get to jump, or may go
  * round a loop again with no lane on. We don't run the partner, but toss a repeatable coin for it.
- */
+ * As IGC does, we take it that both go the same way at a branch on scalars, unless they have parted
+ * before. */
 #include "intel/sim/thread.h"
 
 #define TAKEN_BRANCH_CYCLES 16
@@ -39,9 +40,10 @@ static void park(Thread *thread, uint32_t lanes, const Step *step)
     thread->active &= ~lanes;
 }
 
-static bool partner_has_lanes(Thread *thread)
+static bool partner_has_lanes(Thread *thread, const Step *step)
 {
-    return thread->machine->chip->fuses_eus && !(hash_u64(thread->partner++) >> 31);
+    return thread->machine->chip->fuses_eus && thread->divergent_until &&
+           step < thread->divergent_until && !(hash_u64(thread->partner++) >> 31);
 }
 
 /* The lanes that the branch is about. One that is a single lane wide speaks for all. */
@@ -86,14 +88,14 @@ static const Step *go_forward(Thread *thread, const Step *step, uint32_t leaving
         step->inst.lanes >= thread->machine->simd)
         thread_fault(thread, ANY_LANE, "the JIP leads past 0x%x, where lanes wait",
                      thread->next_resume->offset);
-    return partner_has_lanes(thread) ? step + 1 : step->jip;
+    return partner_has_lanes(thread, step) ? step + 1 : step->jip;
 }
 
 static const Step *go_back(Thread *thread, const Step *step, const Step *to)
 {
     uint32_t staying = chosen_lanes(thread, step);
     park(thread, lanes_at(thread, step) & ~staying, step + 1);
-    return staying || partner_has_lanes(thread) ? to : step + 1;
+    return staying || partner_has_lanes(thread, step) ? to : step + 1;
 }
 
 static const Step *step_at(Thread *thread, uint32_t offset)
@@ -175,9 +177,22 @@ static const Step *follow(Thread *thread, const Step *step)
     }
 }
 
+static void note_divergence(Thread *thread, const Step *step)
+{
+    IntelOp op = step->inst.op;
+    if ((thread->divergent_until && step >= thread->divergent_until) || op == INTEL_RET)
+        thread->divergent_until = NULL;
+    if (!(step->flags_read & thread->varying_flags) || op == INTEL_JMPI)
+        return;
+    const Step *meeting = step->uip <= step ? step + 1 : step->uip + (op == INTEL_BREAK);
+    if (!thread->divergent_until || meeting > thread->divergent_until)
+        thread->divergent_until = meeting;
+}
+
 const Step *intel_run_branch(Thread *thread, const Step *step)
 {
     bool counts = thread->active;
+    note_divergence(thread, step);
     const Step *next = follow(thread, step);
     find_next_resume(thread, next);
     if (next != step + 1)

@@ -4,7 +4,8 @@
 
 #define TURN_INSTRUCTIONS 20000
 
-/* Kernels find their private memory by the thread's number in r0.5, or else by closing the gaps in sr0's fields for the thread and the EU, which leaves eight numbers to an EU. */
+/* Kernels find their private memory by the thread's number in r0.5, or else by closing the gaps in
+ * sr0's fields for the thread and the EU, which leaves eight numbers to an EU. */
 #define NUMBERS_PER_EU 8
 
 static uint32_t state_register(const IntelChip *chip, uint32_t index)
@@ -117,6 +118,19 @@ static void enable_lanes(Thread *thread, const Step *step)
     }
 }
 
+/* A read of either half of a flag register counts for both. */
+static void track_flags(Thread *thread, const Step *step)
+{
+    unsigned read = step->flags_read, written = step->flags_written;
+    thread->unread_flags &= ~(read | (read & 5) << 1 | (read & 10) >> 1);
+    if (writes_flag(&step->inst))
+        thread->unread_flags |= written;
+    if (step->reads_vector || (thread->varying_flags & read && !step->inst.predicate))
+        thread->varying_flags |= written;
+    else if (!step->inst.predicate)
+        thread->varying_flags &= ~written;
+}
+
 /* What runs with no lane on is the partner's work, so it isn't counted. */
 static void take_turn(Thread *thread)
 {
@@ -131,7 +145,8 @@ static void take_turn(Thread *thread)
             thread_resume_lanes(thread, step);
         enable_lanes(thread, step);
         intel_scoreboard_issue(thread, step);
-        thread->unread_flags = (thread->unread_flags & ~step->flags_read) | step->flags_written;
+        if (step->flags_read | step->flags_written)
+            track_flags(thread, step);
         if (thread->active) {
             thread->instructions++;
             thread->clock += step->cycles;

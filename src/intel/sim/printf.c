@@ -1,6 +1,6 @@
 /* Decodes a printf buffer as Intel's runtime does. A record is its format's address and then, for
- * each conversion, a word for the type, one for a vector's length, and the values, each of at least
- * a word. */
+ * each conversion, a word for the type, one for a vector's length, and the values, padded to a word
+ * for each. */
 #include "intel/sim/thread.h"
 
 #include "sim/printf_text.h"
@@ -49,9 +49,11 @@ static bool take_argument(Decoder *decoder, IrPrintfArg *arg)
         return false;
     *arg = (IrPrintfArg){.type = ir_type_of_bytes(sizes[type]), .components = components};
     for (unsigned i = 0; i < components; i++) {
-        uint64_t value = take(decoder, MAX(sizes[type], 4)) & low_mask(8 * sizes[type]);
+        uint64_t value = take(decoder, sizes[type]);
         ARRAY_PUSH(decoder->arena, &decoder->values, value);
     }
+    for (size_t size = components * sizes[type]; size < 4 * components; size++)
+        take(decoder, 1);
     return !decoder->is_cut_short;
 }
 

@@ -1,8 +1,8 @@
 /* Xe-LP's software scoreboard, and the stalls of both generations.
  *
  * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
- * or a taken branch have followed. A thread with no lane on drops its masked instructions, waits and all. An
- * instruction with no lane enabled touches no register. */
+ * or a taken branch have followed. A thread with no lane on drops its masked instructions, waits
+ * and all. An instruction with no lane enabled touches no register. */
 #include "intel/sim/thread.h"
 
 #define ALL_TOKENS UINT16_MAX
@@ -49,18 +49,27 @@ static uint32_t bytes_in(Footprint footprint, unsigned reg)
                                     : UINT32_MAX;
 }
 
+/* A unit reads its inputs in order, so its next result can't overwrite one that it still needs. */
+static unsigned unit_of(const IntelInst *inst)
+{
+    return inst->op << 4 | (inst->op == INTEL_SEND ? inst->function : 0);
+}
+
 static void check_tokens(Thread *thread, unsigned reg, uint32_t bytes, bool is_result)
 {
     const Scoreboard *board = &thread->scoreboard;
     FOREACH_LANE (token, is_result ? board->writing[reg] : board->reading[reg]) {
         const Footprints *held = &board->tokens[token];
-        uint32_t in_use = is_result ? bytes_in(held->written, reg) : bytes_in(held->read[0], reg) | bytes_in(held->read[1], reg);
-        if (in_use & bytes)
-    thread_fault(thread, ANY_LANE,
-                 "missing wait: the instruction at 0x%x may still be %s r%u; this needs $%u.%s",
-                 board->token_offsets[token], is_result ? "writing" : "reading", reg,
-                 token, is_result ? "dst" : "src");
-}
+        uint32_t in_use = is_result ? bytes_in(held->written, reg)
+                                    : bytes_in(held->read[0], reg) | bytes_in(held->read[1], reg);
+        if (in_use & bytes &&
+            (is_result || board->token_units[token] != unit_of(&thread->step->inst)))
+            thread_fault(
+                thread, ANY_LANE,
+                "missing wait: the instruction at 0x%x may still be %s r%u; this needs $%u.%s",
+                board->token_offsets[token], is_result ? "writing" : "reading", reg, token,
+                is_result ? "dst" : "src");
+    }
 }
 
 static void check_pipeline(Thread *thread, unsigned reg, uint32_t bytes, bool reads_too)
@@ -124,7 +133,11 @@ static void take_token(Thread *thread, const Step *step)
         thread_fault(thread, ANY_LANE, "missing token: nothing could wait for this instruction");
     board->tokens[token] = step->footprints;
     board->token_offsets[token] = step->offset;
+    board->token_units[token] = unit_of(&step->inst);
     mark(board->writing, step->footprints.written, token, true);
+    /* A wait for this reply covers the unit's earlier reads of the same registers. */
+    for (unsigned i = 0; step->inst.op == INTEL_SEND && i < step->footprints.written.count; i++)
+        board->reading[step->footprints.written.reg + i] = 0;
     for (unsigned i = 0; i < step->sources; i++)
         mark(board->reading, step->footprints.read[i], token, true);
 }

@@ -46,7 +46,7 @@ static void end_thread(Thread *thread, const Step *step)
                      "wrong EOT: this work-item has not reached it");
     if (thread->unread_flags && thread->machine->chip->generation == INTEL_GEN9)
         thread_fault(thread, ANY_LANE, "wrong EOT: f%u was written and has not been read since",
-                     trailing_zeros(thread->unread_flags));
+                     trailing_zeros(thread->unread_flags) / 2);
     if (thread->signalled)
         thread_fault(thread, ANY_LANE, "wrong EOT: the thread has not waited for its barrier");
     thread->state = THREAD_ENDED;

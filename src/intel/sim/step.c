@@ -2,6 +2,9 @@
  * so code that never runs does no harm. */
 #include "intel/sim/thread.h"
 
+/* tm0. IGC writes to it for a pause in a spin lock. */
+#define TIMESTAMP 0xc0
+
 static const Step *run_refusal(Thread *thread, const Step *step)
 {
     thread_fault(thread, ANY_LANE, "%s", step->refusal);
@@ -15,8 +18,10 @@ static const Step *run_nothing(Thread *thread, const Step *step)
 
 static Footprint region_footprint(const IntelOperand *operand, unsigned lanes)
 {
+    if (operand->file != INTEL_GRF)
+        return (Footprint){0};
     Footprint footprint = {.reg = operand->reg};
-    for (unsigned lane = 0; operand->file == INTEL_GRF && lane < lanes; lane++) {
+    for (unsigned lane = 0; lane < lanes; lane++) {
         unsigned at = operand->byte + region_offset(operand, lane);
         footprint.count = MAX(footprint.count, at / INTEL_GRF_BYTES + 1);
         if (at < 64)
@@ -60,7 +65,8 @@ static bool locate(const IntelOperand *operand, unsigned extent, uint16_t *at)
         [INTEL_A0 / 16] = {AT_ADDRESS, 32, 32},        [INTEL_ACC / 16] = {AT_ACCUMULATOR, 64, 32},
         [INTEL_FLAG / 16] = {AT_FLAG_REGISTERS, 8, 4}, [INTEL_CE / 16] = {AT_ENABLES, 4, 4},
         [INTEL_SR / 16] = {AT_STATE, 16, 16},          [INTEL_CR / 16] = {AT_CONTROL, 12, 12},
-        [INTEL_N / 16] = {AT_NOTIFICATION, 12, 12},    [INTEL_IP / 16] = {AT_IP, 4, 4}};
+        [INTEL_N / 16] = {AT_NOTIFICATION, 12, 12},    [INTEL_IP / 16] = {AT_IP, 4, 4},
+        [TIMESTAMP / 16] = {AT_TIMESTAMP, 20, 20}};
     if (operand->file == INTEL_GRF) {
         *at = operand->reg * INTEL_GRF_BYTES + operand->byte;
         return *at + extent <= AT_ACCUMULATOR;
@@ -96,19 +102,25 @@ static bool locate_operands(Step *step)
            step->footprints.written.reg + step->footprints.written.count <= INTEL_GRF_COUNT;
 }
 
-static unsigned flag_bit(const IntelOperand *operand)
+static unsigned flags_named(const IntelOperand *operand, unsigned lanes)
 {
-    return operand->file == INTEL_ARF && (operand->reg & ~1u) == INTEL_FLAG ? 1u << operand->reg % 2
-                                                                            : 0;
+    if (operand->file != INTEL_ARF || (operand->reg & ~1u) != INTEL_FLAG)
+        return 0;
+    return low_mask((extent_of(operand, lanes) + 1) / 2)
+           << (operand->reg % 2 * 2 + operand->byte / 2);
 }
 
 static void note_flags(Step *step)
 {
     const IntelInst *inst = &step->inst;
-    step->flags_read = inst->predicate ? 1u << inst->flag / 2 : 0;
-    step->flags_written = writes_flag(inst) ? 1u << inst->flag / 2 : 0;
-    for (unsigned i = 0; i < step->sources; i++)
-        step->flags_read |= flag_bit(&inst->src[i]);
+    unsigned own = (inst->lanes == MAX_LANES ? 3u : 1u) << (inst->flag + inst->first_lane / 16);
+    step->flags_read = inst->predicate ? own : 0;
+    step->flags_written = (writes_flag(inst) ? own : 0) | flags_named(&inst->dst, inst->lanes);
+    for (unsigned i = 0; i < step->sources; i++) {
+        step->flags_read |= flags_named(&inst->src[i], inst->lanes);
+        step->reads_vector |= inst->src[i].file != INTEL_IMMEDIATE && inst->lanes > 1 &&
+                              intel_source_stride(&inst->src[i], inst->lanes);
+    }
 }
 
 /* An ALU takes 16 bytes of its widest operand in a cycle, and math a quarter of that. */

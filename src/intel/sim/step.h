@@ -15,7 +15,8 @@ enum {
     AT_NOTIFICATION = AT_CONTROL + 12,
     AT_ENABLES = AT_NOTIFICATION + 12,
     AT_IP = AT_ENABLES + 4,
-    AT_NOWHERE = AT_IP + 4,
+    AT_TIMESTAMP = AT_IP + 4,
+    AT_NOWHERE = AT_TIMESTAMP + 20,
     REGISTER_BYTES = AT_NOWHERE + 128,
 };
 
@@ -46,8 +47,9 @@ struct Step {
     uint32_t lanes;             /* a bit for each that it covers, among the thread's */
     uint16_t dst_at, src_at[3]; /* where the direct operands start */
     uint8_t sources, cycles;
-    uint8_t flags_read, flags_written; /* a bit for f0, and one for f1 */
-    bool is_in_order;                  /* whether a distance counts it */
+    uint8_t flags_read, flags_written; /* a bit for each of the four */
+    bool reads_vector;
+    bool is_in_order; /* whether a distance counts it */
     union {
         const char *refusal;
         Message message;

@@ -57,7 +57,7 @@ typedef struct Scoreboard {
     InFlight recent[16];                                         /* by number */
     uint16_t writing[INTEL_GRF_COUNT], reading[INTEL_GRF_COUNT]; /* a bit for each token */
     Footprints tokens[TOKEN_COUNT];
-    uint32_t token_offsets[TOKEN_COUNT];
+    uint32_t token_offsets[TOKEN_COUNT], token_units[TOKEN_COUNT];
     /* For the count of cycles. */
     uint64_t ready_at[INTEL_GRF_COUNT], all_ready_at;
 } Scoreboard;
@@ -83,11 +83,13 @@ struct Thread {
     /* Each launched lane is active, or waits for the thread to reach its own step. */
     uint32_t launched, active, in_call;
     const Step *resume_at[MAX_LANES], *next_resume;
-    uint64_t partner; /* decides what a fused partner does next */
+    const Step *divergent_until; /* a fused partner may have other lanes on before this step */
+    uint64_t partner;            /* decides what it does next */
 
     /* The step's lanes that are on, from bit 0, and those where poison decides that. */
     uint32_t enabled, doubtful;
-    uint8_t unread_flags;
+    /* A bit for each flag: set by a condition and not read since; and last made from a vector. */
+    uint8_t unread_flags, varying_flags;
     Scoreboard scoreboard;
     uint64_t steps_run, instructions, clock, stalled;
 };
