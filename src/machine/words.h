@@ -72,15 +72,6 @@ Wide mach_constant_words(const IrFunction *ir, const IrInst *inst, KernelStats *
 IrValue mach_strip_sign(const IrFunction *ir, IrValue value, Source *modifiers);
 IrValue mach_strip_not(const IrFunction *ir, IrValue value, bool *inverted);
 
-/* The bits of one value where `mask` has ones, and of another elsewhere. */
-typedef struct BitSelect {
-    IrValue mask, if_set, if_clear;
-} BitSelect;
-
-/* All 0 unless the instruction ends such a choice, and nothing else needs its inner operations. */
-BitSelect mach_match_bit_select(const IrFunction *ir, const uint32_t *use_counts,
-                                const IrInst *inst);
-
 /* A phi on its class's CFG. In a divergent join a uniform one starts on the logical edges too,
  * until it is isolated. */
 Word mach_new_phi(MachFunction *function, MachBlockId block, unsigned class_id, Word first,

@@ -78,6 +78,12 @@ static Lowerer *plain_alu_lowerer(const IrFunction *function, const IrInst *inst
         return NULL;
     IrOp op = (IrOp)inst->op;
     IrType source = ir_type_of(function, inst->args[0]);
+    if (op == IR_TRUNC || op == IR_HIGH) {
+        unsigned from = ir_inst(function, inst->args[0])->op;
+        if (!ir_op_is(from, IR_PURE) || ir_op_is(from, IR_FLOAT) || from == IR_EXTRACT ||
+            from == IR_SYSTEM)
+            return NULL;
+    }
     if (!ir_op_is(op, IR_FLOAT))
         return inst->type == IR_B64 || source == IR_B64 ? lower_to_words : NULL;
     if (op == IR_FDIV || op == IR_FSQRT || op == IR_FLDEXP || op == IR_FMANTISSA ||
@@ -151,12 +157,12 @@ static void lower_block(Lowering *self, IrBlockId block)
     }
 }
 
-static void lower_function(IrFunction *function, LowererChoice *lowerer_for, bool has_plain_alu)
+static void lower_function(IrFunction *function, LowererChoice *lowerer_for, LoweringStyle style)
 {
     Arena *scratch = arena_create(ir_job(function));
     const IrBlockId *dominator = ir_dominance(function, scratch).parent;
     Lowering self = {.lowerer_for = lowerer_for,
-                     .has_plain_alu = has_plain_alu,
+                     .style = style,
                      .builder = ir_builder(function, scratch, true),
                      .function = function,
                      .replacement = ARENA_ZEROED(scratch, IrValue, function->insts.count),
@@ -173,11 +179,11 @@ static void lower_function(IrFunction *function, LowererChoice *lowerer_for, boo
     opt_remove_dead_code(function);
 }
 
-static void lower_if_needed(IrFunction *function, LowererChoice *lowerer_for, bool has_plain_alu)
+static void lower_if_needed(IrFunction *function, LowererChoice *lowerer_for, LoweringStyle style)
 {
     IR_FOREACH_BLOCK (block, function) {
         if (needs_lowering(function, block, lowerer_for)) {
-            lower_function(function, lowerer_for, has_plain_alu);
+            lower_function(function, lowerer_for, style);
             return;
         }
     }
@@ -185,11 +191,14 @@ static void lower_if_needed(IrFunction *function, LowererChoice *lowerer_for, bo
 
 void opt_lower_operations(IrFunction *function)
 {
-    lower_if_needed(function, common_lowerer, false);
+    lower_if_needed(function, common_lowerer, LOWER_USUALLY);
 }
 
 void opt_lower_for_plain_alu(IrFunction *function)
 {
-    lower_if_needed(function, common_lowerer, true);
-    lower_if_needed(function, plain_alu_lowerer, true);
+    lower_if_needed(function, common_lowerer, LOWER_PLAINLY);
+    lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY_WITH_RULES);
+    /* Now and then a rule has made something narrow or wide again. */
+    lower_if_needed(function, common_lowerer, LOWER_PLAINLY);
+    lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY);
 }

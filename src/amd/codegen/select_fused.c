@@ -73,6 +73,61 @@ static Word fuse_from_table(Match match, const IrInst *inst, const Fusion *table
     return NONE;
 }
 
+/* The bits of one value where `mask` has ones, and of another elsewhere. */
+typedef struct BitSelect {
+    IrValue mask, if_set, if_clear;
+} BitSelect;
+
+/* a ^ ((a ^ b) & mask) */
+static BitSelect match_xor_form(const IrFunction *ir, IrValue a, const IrInst *masking)
+{
+    for (unsigned i = 0; i < 4; i++) {
+        const IrInst *difference = ir_inst(ir, masking->args[i / 2]);
+        if (difference->op == IR_XOR && difference->args[i % 2] == a)
+            return (BitSelect){masking->args[!(i / 2)], difference->args[!(i % 2)], a};
+    }
+    return (BitSelect){0};
+}
+
+static bool is_complement(const IrFunction *ir, IrValue value, IrValue of)
+{
+    const IrInst *inst = ir_inst(ir, value), *other = ir_inst(ir, of);
+    if (inst->op == IR_CONST && other->op == IR_CONST)
+        return (inst->bits ^ other->bits) == low_mask(ir_type_bits((IrType)inst->type));
+    return inst->op == IR_NOT && inst->args[0] == of;
+}
+
+/* (b & mask) | (a & ~mask), or the same with xor */
+static BitSelect match_or_form(const IrFunction *ir, const IrInst *with, const IrInst *without)
+{
+    for (unsigned i = 0; i < 4; i++)
+        if (is_complement(ir, without->args[i / 2], with->args[i % 2]))
+            return (BitSelect){with->args[i % 2], with->args[!(i % 2)], without->args[!(i / 2)]};
+    return (BitSelect){0};
+}
+
+/* All 0 unless the instruction ends such a choice, and nothing else needs its inner operations. */
+static BitSelect match_bit_select(const IrFunction *ir, const uint32_t *use_counts,
+                                  const IrInst *inst)
+{
+    BitSelect found = {0};
+    if (inst->op != IR_XOR && inst->op != IR_OR)
+        return found;
+    const IrInst *masked[2];
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *arg = ir_inst(ir, inst->args[side]);
+        bool is_ours = use_counts[inst->args[side]] == 1 && arg->block == inst->block;
+        masked[side] = arg->op == IR_AND && is_ours ? arg : NULL;
+    }
+    for (unsigned side = 0; side < 2 && !found.mask; side++) {
+        if (masked[side] && inst->op == IR_XOR)
+            found = match_xor_form(ir, inst->args[!side], masked[side]);
+        if (masked[side] && masked[!side] && !found.mask)
+            found = match_or_form(ir, masked[side], masked[!side]);
+    }
+    return found;
+}
+
 /* a & ~b, a | ~b and a ^ ~b */
 static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
 {
@@ -92,7 +147,7 @@ static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
 Word sel_fuse_bitwise(Selector *sel, const IrInst *inst, bool high)
 {
     Match match = {sel, high};
-    BitSelect bits = mach_match_bit_select(sel->ir, sel->use_counts, inst);
+    BitSelect bits = match_bit_select(sel->ir, sel->use_counts, inst);
     if (bits.mask && !sel->uniform)
         return emit(match, AMD_V_BFI_B32, bits.mask, bits.if_set, bits.if_clear);
     Word fused = NONE;

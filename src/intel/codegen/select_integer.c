@@ -115,16 +115,6 @@ static Word funnel(IntelSelector *sel, const IrInst *inst)
     return pick_op2(sel, INTEL_OR, INTEL_D, high, pick_op2(sel, INTEL_SHR, INTEL_UD, low, count));
 }
 
-static Word select_bits(IntelSelector *sel, BitSelect bits)
-{
-    Operation operation = {
-        .op = INTEL_BFI2, .form = form_of(INTEL_UD), .source_count = 3, .result = true};
-    operation.sources[0] = source_of(sel, bits.mask);
-    operation.sources[1] = source_of(sel, bits.if_set);
-    operation.sources[2] = source_of(sel, bits.if_clear);
-    return pick_operation(sel, &operation).low;
-}
-
 Word pick_integer(IntelSelector *sel, const IrInst *inst)
 {
     if (inst->type == IR_B64)
@@ -135,9 +125,6 @@ Word pick_integer(IntelSelector *sel, const IrInst *inst)
         return multiply(sel, inst);
     if (inst->op == IR_FUNNEL)
         return funnel(sel, inst);
-    BitSelect bits = mach_match_bit_select(sel->ir, sel->use_counts, inst);
-    if (bits.mask)
-        return select_bits(sel, bits);
 
     IntegerForm form = forms[inst->op];
     if (!form.op)

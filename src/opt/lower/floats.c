@@ -51,8 +51,8 @@ static IrValue inexact_quotient(Lowering *self, const IrInst *inst)
     bool flushes = self->function->module->flush_denormals;
     if (flushes && x == real(self, IR_B32, 1))
         return op1(self, IR_NATIVE_RCP, y);
-    return flushes || self->has_plain_alu ? scaled_quotient(self, x, y)
-                                          : full_range_quotient(self, x, y);
+    return flushes || self->style != LOWER_USUALLY ? scaled_quotient(self, x, y)
+                                                   : full_range_quotient(self, x, y);
 }
 
 static IrValue inexact_root(Lowering *self, const IrInst *inst)

@@ -4,6 +4,12 @@
 
 #include "ir/builder.h"
 
+typedef enum LoweringStyle {
+    LOWER_USUALLY,
+    LOWER_PLAINLY,            /* taking a float apart, and putting it together, is slow */
+    LOWER_PLAINLY_WITH_RULES, /* and the halves of wide integers go through the algebraic rules */
+} LoweringStyle;
+
 typedef struct Lowering Lowering;
 typedef IrValue Lowerer(Lowering *self, const IrInst *inst);
 
@@ -12,7 +18,7 @@ typedef Lowerer *LowererChoice(const IrFunction *function, const IrInst *inst);
 
 struct Lowering {
     LowererChoice *lowerer_for;
-    bool has_plain_alu; /* on which taking a float apart, and putting it together, is slow */
+    LoweringStyle style;
     IrBuilder builder;
     IrFunction *function;
     IrValue *replacement; /* for each of the original values; applied at the end */

@@ -127,7 +127,7 @@ IrValue lower_to_words(Lowering *self, const IrInst *inst)
     if (inst->op == IR_TRUNC || inst->op == IR_HIGH)
         return ir_resize(&self->builder, (IrType)inst->type,
                          lower_half(self, inst->args[0], inst->op == IR_HIGH), false);
-    self->builder.without_rules = false;
+    self->builder.without_rules = self->style != LOWER_PLAINLY_WITH_RULES;
     if (ir_op_is(inst->op, IR_COMPARISON)) {
         Halves a = halves_of(self, inst->args[0]);
         IrValue outcome = compare(self, (IrOp)inst->op, a, halves_of(self, inst->args[1]));
