@@ -17,7 +17,7 @@ class RandomKernels(CliTest):
         self.assertEqual(report, "200 kernels checked, 0 failed\n")
 
     def test_clangs_binaries_agree(self):
-        report = self.fuzz("--count", 6, "--no-reduce", "--way=clang")
+        report = self.fuzz("--count", 6, "--no-reduce", "--way=clang", "--way=clang -mcpu=gfx900")
         self.assertEqual(report, "6 kernels checked, 0 failed\n")
 
     def test_kernels_that_once_failed(self):

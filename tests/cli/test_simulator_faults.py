@@ -1,7 +1,5 @@
 """Each fault of the simulator fires, and the same kernel passes once it is mended."""
 
-import re
-
 from assembly_kernel import ITEMS, AssemblyTest
 
 IDS = list(range(ITEMS))
@@ -10,17 +8,7 @@ LOAD = "global_load_b32 v3, v1, s[6:7]"
 ONE = 0x3f800000
 
 
-class FaultTest(AssemblyTest):
-    def check(self, body, cause, expected, **descriptor):
-        """In `body`, <BROKEN|MENDED> is where the two kernels differ."""
-        choice = re.compile(r"<([^<>|]*)\|([^<>]*)>")
-        self.assertRegex(self.fault(choice.sub(r"\1", body), **descriptor), cause)
-        if not isinstance(expected, list):
-            expected = [expected] * ITEMS
-        self.assertEqual(self.results(choice.sub(r"\2", body), **descriptor), expected)
-
-
-class Waits(FaultTest):
+class Waits(AssemblyTest):
     def test_vector_load(self):
         self.check(f"{LOAD}; <|s_waitcnt vmcnt(0)>; v_mov_b32 v2, v3",
                    r"missing wait: v3 is read .* vmcnt\(0\)", IDS)
@@ -75,7 +63,7 @@ class Waits(FaultTest):
                    "scalar load of offset 8 of the buffer 'out', which the kernel has stored", 2)
 
 
-class Hazards(FaultTest):
+class Hazards(AssemblyTest):
     def test_transcendental_result(self):
         for between in ["<|s_waitcnt_depctr 0xfff>", "v_nop;" * 5 + "<s_nop 7|v_nop>",
                         "v_rcp_f32 v4, 1.0; <|v_rcp_f32 v5, 1.0>"]:
@@ -111,7 +99,7 @@ class Hazards(FaultTest):
                    "scratch_load_b32 v2, off, off offset:4; s_waitcnt vmcnt(0)", "carry", IDS)
 
 
-class Bounds(FaultTest):
+class Bounds(AssemblyTest):
     def test_register_beyond_the_allocation(self):
         self.check("v_mov_b32 <v16|v15>, 0; v_mov_b32 v2, 0", "v16 is beyond the 16", 0)
 
@@ -166,7 +154,7 @@ class Bounds(FaultTest):
                    "s_setpc_b64 s[8:9]; v_mov_b32 v2, 4", "there is no code", 4)
 
 
-class Control(FaultTest):
+class Control(AssemblyTest):
     def test_barrier_that_a_wave_skips(self):
         self.check("v_cmp_gt_u32 vcc_lo, <32|64>, v0; s_cbranch_vccz 1; s_barrier; v_mov_b32 v2, 0",
                    "not all work-items reach this barrier: number 32 of the group has ended", 0)
@@ -211,7 +199,7 @@ class Control(FaultTest):
             self.assertRegex(result.stderr, r"^[^\n]*\(192, 0, 0\): the kernel trapped\n[^\n]*\n$")
 
 
-class Poison(FaultTest):
+class Poison(AssemblyTest):
     def test_computed_result(self):
         self.check("<|v_mov_b32 v3, 0>; v_add_nc_u32 v4, v3, v0; v_mov_b32 v2, v4",
                    "the stored value in v2 is poison", IDS)

@@ -1,18 +1,8 @@
 """Instructions whose corners compiled kernels seldom reach, against the manual's definitions."""
 
 import json
-import struct
 
-from assembly_kernel import ITEMS, AssemblyTest
-
-
-def bits(value):
-    return struct.unpack("<I", struct.pack("<f", value))[0]
-
-
-def halves(low, high):
-    return struct.unpack("<I", struct.pack("<ee", low, high))[0]
-
+from assembly_kernel import ITEMS, AssemblyTest, bits, halves
 
 # The inputs in v3, v4 and v5, code that leaves its answer in v2, and the answer.
 CASES = [
@@ -55,6 +45,22 @@ CASES = [
     ((0x7fc00000, 0), "v_cmp_lg_f32 vcc_lo, v3, v4; v_cndmask_b32 v2, 0, 1, vcc_lo", 0),
 ]
 
+# Code that leaves its answer in s8.
+SCALAR_FLOATS = [
+    ("s_sub_f32 s8, 1.0, 4.0", bits(-3)),
+    ("s_mov_b32 s8, 0.5; s_fmac_f32 s8, 2.0, 4.0", bits(8.5)),
+    ("s_fmamk_f32 s8, 2.0, 0x40400000, 1.0", bits(7)),
+    ("s_fmaak_f32 s8, 2.0, 4.0, 0x40400000", bits(11)),
+    ("s_mov_b32 s8, -1; s_mul_f16 s8, 2.0, -4.0", halves(-8, 0)),
+    (f"s_cvt_hi_f32_f16 s8, {halves(2, 3)}", bits(3)),
+    (f"s_cvt_i32_f32 s8, {bits(-3e9)}", 0x80000000),
+    (f"s_rndne_f32 s8, {bits(2.5)}", bits(2)),
+    ("s_cmp_nlt_f32 0x7fc00000, 0; s_cselect_b32 s8, 5, 6", 5),
+    ("s_cmp_lt_f16 2.0, 1.0; s_cselect_b32 s8, 5, 6", 6),
+    ("s_cmp_eq_u32 0, 0; s_add_f32 s8, 0, 0; s_cselect_b32 s8, 5, 6", 5),
+    ("s_denorm_mode 12; s_add_f32 s8, 1, 1; s_denorm_mode 15", 0),
+]
+
 # Code that moves the local id between lanes into v2, which held 99; and what a lane then has.
 MOVES = [
     ("v_mov_b32 v2, v0 quad_perm:[3,2,1,0]", lambda lane: lane ^ 3),
@@ -76,21 +82,15 @@ MOVES = [
 
 class Instructions(AssemblyTest):
     def test_arithmetic(self):
-        """One kernel runs all cases, and lane n keeps the answer of case n."""
-        body = "v_mov_b32 v6, 0\n"
-        for index, (inputs, code, _) in enumerate(CASES):
-            body += "".join(f"v_mov_b32 v{3 + i}, {value}\n" for i, value in enumerate(inputs))
-            body += (f"{code}; s_waitcnt_depctr 0xfff; v_cmp_eq_u32 vcc_lo, {index}, v0;"
-                     "v_cndmask_b32 v6, v6, v2, vcc_lo\n")
-        for (_, code, expected), answer in zip(CASES, self.results(body + "v_mov_b32 v2, v6")):
-            with self.subTest(code):
-                self.assertEqual(hex(answer), hex(expected))
+        self.check_cases(CASES, "s_waitcnt_depctr 0xfff")
 
     def test_moves_between_lanes(self):
-        for code, expected in MOVES:
-            with self.subTest(code):
-                self.assertEqual(self.results(f"v_mov_b32 v2, 99; {code}; s_waitcnt lgkmcnt(0)"),
-                                 [expected(lane) for lane in range(ITEMS)])
+        self.check_moves(MOVES)
+
+    def test_scalar_floats(self):
+        self.target = "gfx1150"
+        self.check_cases([((), f"{code}; v_mov_b32 v2, s8", answer)
+                          for code, answer in SCALAR_FLOATS], "")
 
     def test_flat_apertures(self):
         """Odd lanes use LDS and even ones scratch, in one instruction."""

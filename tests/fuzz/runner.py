@@ -17,7 +17,7 @@ from .launch import FIRST_ROW, ROW_WORDS, SETTINGS_BYTES, input_bytes, launch_of
 BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 TIMEOUT = 60
 
-# A way to run is "pocl", "clang", or options for `cruller run`.
+# A way to run is "pocl", "clang" and perhaps its options, or options for `cruller run`.
 REFERENCE = "--interpret -O0"
 
 
@@ -126,9 +126,10 @@ class Runner:
         if way == "pocl":
             module = [sys.executable, "-B", "-m", "fuzz.opencl"]
             self.execute([*module, kernel, output, *BUILD_OPTIONS])
-        elif way == "clang":
+        elif way.startswith("clang"):
             try:
-                binary = harness.clang(kernel, self.folder / "clang.hsaco", *BUILD_OPTIONS)
+                binary = harness.clang(kernel, self.folder / "clang.hsaco", *BUILD_OPTIONS,
+                                       *way.split()[1:])
             except AssertionError as error:
                 raise RunFailed(str(error)) from None
             self.cruller_run(launch_of(source), binary)

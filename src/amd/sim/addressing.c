@@ -1,5 +1,6 @@
 #include "amd/sim/addressing.h"
 
+#include "amd/sim/scoreboard.h"
 #include "sim/vectorise.h"
 
 #include <inttypes.h>
@@ -39,10 +40,10 @@ static inline void place_in_scratch(Wave *wave, Places *places, unsigned lane, u
                    " of scratch memory, which has %u bytes",
                    size, (int64_t)offset, allocated);
     places->address[lane] = (uint64_t)PRIVATE_APERTURE << 32 | offset;
-    uint32_t needed = (offset + size + 3) / 4, ready = wave->scratch_words_ready;
+    uint32_t needed = (offset + size + 3) / 4, ready = wave->bank.scratch_words_ready;
     if (UNLIKELY(needed > ready)) {
-        vectors_fill_with_poison(wave->scratch + ready, needed - ready);
-        wave->scratch_words_ready = needed;
+        vectors_fill_with_poison(wave->bank.scratch + ready, needed - ready);
+        wave->bank.scratch_words_ready = needed;
     }
 }
 
@@ -77,7 +78,7 @@ SIM_VECTORISED(place_in_window, (Window window, Places *restrict places, LaneMas
                (window, places, outside))
 {
     uint64_t missed = 0;
-    for (uint64_t lane = 0; lane < WAVE_LANES; lane++) {
+    for (uint64_t lane = 0; lane < BANK_LANES; lane++) {
         uint64_t offset = places->address[lane] - window.address;
         uint64_t misses = offset >= window.starts;
         places->host[lane] = window.bytes + (offset & (misses - 1));
@@ -92,12 +93,58 @@ static void find_lds_places(Wave *wave, int32_t offset, unsigned size, Places *p
     const Lanes *low = address_word(wave, wave->step->inst.src[0]);
     LaneMask outside;
     places->lds = wave_exec(wave);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
         places->address[lane] = aperture | (uint32_t)(low->lane[lane] + offset);
     place_in_window(window_of(aperture, wave->group->lds, wave->group->machine->lds_bytes, size),
                     places, &outside);
     FOREACH_LANE (lane, places->lds & outside)
         place_in_lds(wave, places, lane, (uint32_t)places->address[lane], size);
+}
+
+static uint64_t own_scratch_address(const Wave *wave)
+{
+    return SCRATCH_ADDRESS + wave_scratch_offset(wave);
+}
+
+/* On GCN it is the kernel's job to say where flat and scratch instructions find its scratch. */
+static void check_flat_scratch(Wave *wave)
+{
+    if (wave->group->machine->model.is_gcn &&
+        wave_defined_pair(wave, AMD_FLAT_SCRATCH, "the address") != own_scratch_address(wave))
+        wave_fault(
+            wave, ANY_LANE,
+            "flat_scratch is not the sum of its initial value and the wave's scratch offset");
+}
+
+/* The buffer is swizzled: a row has one word of each lane. The base and the scalar offset count
+ * bytes of the whole wave, and are added as they are; the other offsets count one lane's bytes. */
+static void find_buffer_places(Wave *wave, int32_t offset, const MemoryDetails *access,
+                               Places *places)
+{
+    const AmdInst *inst = &wave->step->inst;
+    const char *what = "the buffer's descriptor";
+    uint64_t base = wave_defined_pair(wave, inst->src[2], what);
+    uint64_t format = wave_defined_pair(wave, inst->src[2] + 2, what) >> 32;
+    if ((base & ~low_mask(BUFFER_ADDRESS_BITS)) != SCRATCH_BUFFER_SWIZZLES ||
+        format != SCRATCH_BUFFER_FORMAT)
+        wave_fault(wave, ANY_LANE,
+                   "the buffer's descriptor is not that of scratch memory, and the simulator "
+                   "models no other");
+    uint32_t scalar = wave_defined_sgpr(wave, access->buffer_offset.operand, "the address") |
+                      access->buffer_offset.constant;
+    uint64_t within = (base & low_mask(BUFFER_ADDRESS_BITS)) + scalar - own_scratch_address(wave);
+    if (within > UINT32_MAX || within % (UINT64_C(4) * wave_size(wave)))
+        wave_fault(wave, ANY_LANE,
+                   "the buffer's base and scalar offset lead to byte %" PRId64
+                   " of the wave's scratch memory, where none of its rows starts",
+                   (int64_t)within);
+    if (access->bytes > 4)
+        wave_fault(wave, ANY_LANE, "a swizzled buffer takes no access wider than 4 bytes");
+    const Lanes *low = address_word(wave, inst->src[0]);
+    uint32_t start = within / wave_size(wave) + offset;
+    places->scratch = wave_exec(wave);
+    FOREACH_LANE (lane, places->scratch)
+        place_in_scratch(wave, places, lane, (uint32_t)(start + low->lane[lane]), access->bytes);
 }
 
 static void find_scratch_places(Wave *wave, int32_t offset, unsigned size, Places *places)
@@ -107,6 +154,10 @@ static void find_scratch_places(Wave *wave, int32_t offset, unsigned size, Place
     bool has_base = inst->src[2] != AMD_NO_OPERAND;
     uint64_t base =
         (uint64_t)offset + (has_base ? wave_defined_sgpr(wave, inst->src[2], "the address") : 0);
+    check_flat_scratch(wave);
+    if (has_base && offset < 0 && wave->group->machine->model.is_gcn)
+        wave_fault(wave, ANY_LANE,
+                   "hazard: a scratch address has a scalar base and a negative offset");
     places->scratch = wave_exec(wave);
     FOREACH_LANE (lane, places->scratch) {
         if (UNLIKELY(has_base && low->lane[lane] % 4 + base % 4 >= 4))
@@ -128,7 +179,7 @@ static void find_global_places(Wave *wave, int32_t offset, const MemoryDetails *
     uint64_t base =
         (uint64_t)offset + (has_base ? wave_defined_pair(wave, inst->src[2], "the address") : 0);
     places->global = wave_exec(wave);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
         places->address[lane] = base + (low->lane[lane] | (uint64_t)high->lane[lane] << 32);
 
     const SimRegion *region = sim_region_at(&wave->group->machine->memory,
@@ -164,6 +215,8 @@ static void find_flat_places(Wave *wave, int32_t offset, const MemoryDetails *ac
             places->global |= lane_bit(lane);
         }
     }
+    if (places->scratch)
+        check_flat_scratch(wave);
 }
 
 void find_places(Wave *wave, int32_t offset, Places *places)
@@ -179,6 +232,8 @@ void find_places(Wave *wave, int32_t offset, Places *places)
         find_global_places(wave, offset, access, places);
     else if (encoding == AMD_SCRATCH)
         find_scratch_places(wave, offset, access->bytes, places);
+    else if (encoding == AMD_MUBUF)
+        find_buffer_places(wave, offset, access, places);
     else
         find_flat_places(wave, offset, access, places);
 }
@@ -191,12 +246,15 @@ static void check_fence(Wave *wave, unsigned lane, const SimStore *store, bool i
     bool is_atomic = access->kind == ACCESS_ATOMIC;
     if (is_atomic && store->is_atomic)
         return;
-    if (store->number > writer->counters[is_lds ? COUNTER_LGKM : COUNTER_VS].done_at_barrier)
+    Counter counter = is_lds ? COUNTER_LGKM : scoreboard_store_counter(group->machine);
+    if (store->number > writer->counters[counter].done_at_barrier)
         wave_fault(wave, lane,
                    "missing wait: this reads %s memory that wave %u stored to before the barrier, "
                    "without waiting for the store with %s",
                    is_lds ? "local" : "global", store->wave,
-                   is_lds ? "s_waitcnt lgkmcnt(0)" : "s_waitcnt_vscnt");
+                   is_lds                  ? "s_waitcnt lgkmcnt(0)"
+                   : counter == COUNTER_VM ? "s_waitcnt vmcnt(0)"
+                                           : "s_waitcnt_vscnt");
     if (!is_lds && !is_atomic && group->machine->spans_two_caches &&
         wave->scoreboard.cache_invalidated_in_phase <= store->phase)
         wave_fault(

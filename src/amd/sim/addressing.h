@@ -5,12 +5,12 @@
 #include "amd/sim/memory_ops.h"
 
 typedef struct Places {
-    uint64_t address[WAVE_LANES]; /* flat; the low half is the offset in LDS or scratch */
-    uint8_t *host[WAVE_LANES];    /* for the lanes in `lds` and `global` */
+    uint64_t address[BANK_LANES]; /* flat; the low half is the offset in LDS or scratch */
+    uint8_t *host[BANK_LANES];    /* for the lanes in `lds` and `global` */
     LaneMask lds, global, scratch;
 } Places;
 
-/* For the running step. */
+/* For the running step, in the current bank. */
 void find_places(Wave *wave, int32_t offset, Places *places);
 
 /* Faults if the step reads what another wave stored, and the barrier between did not fence it. */

@@ -62,6 +62,7 @@ typedef struct CodeObject {
     Binary binary;
     const char *file_name;
     const AmdChip *chip;
+    uint32_t elf_flags;
     uint8_t *image; /* the segments, relocated */
     uint32_t image_size;
     AddressRange code, writable;

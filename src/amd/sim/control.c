@@ -17,12 +17,14 @@ static void stall_for_branch(Wave *wave)
 }
 
 /* Poison matters only if the other bits leave the answer open. */
-static bool is_not_zero(Wave *wave, AmdOperand operand)
+static bool is_not_zero(Wave *wave, AmdOperand first, unsigned count)
 {
-    Word word = wave->sgprs[operand];
-    if (word.poison && !(word.value & ~word.poison))
-        wave_fault_on_poison(wave, ANY_LANE, "the branch condition", operand);
-    return word.value;
+    for (unsigned i = 0; i < count; i++)
+        if (wave->sgprs[first + i].value & ~wave->sgprs[first + i].poison)
+            return true;
+    for (unsigned i = 0; i < count; i++)
+        wave_defined_sgpr(wave, first + i, "the branch condition");
+    return false;
 }
 
 static bool is_taken(Wave *wave, AmdOp op)
@@ -30,13 +32,13 @@ static bool is_taken(Wave *wave, AmdOp op)
     switch (op) {
     case AMD_S_CBRANCH_SCC0:
     case AMD_S_CBRANCH_SCC1:
-        return is_not_zero(wave, AMD_SCC) == (op == AMD_S_CBRANCH_SCC1);
+        return is_not_zero(wave, AMD_SCC, 1) == (op == AMD_S_CBRANCH_SCC1);
     case AMD_S_CBRANCH_VCCZ:
     case AMD_S_CBRANCH_VCCNZ:
-        return is_not_zero(wave, AMD_VCC) == (op == AMD_S_CBRANCH_VCCNZ);
+        return is_not_zero(wave, AMD_VCC, wave->bank_count) == (op == AMD_S_CBRANCH_VCCNZ);
     case AMD_S_CBRANCH_EXECZ:
     case AMD_S_CBRANCH_EXECNZ:
-        return is_not_zero(wave, AMD_EXEC) == (op == AMD_S_CBRANCH_EXECNZ);
+        return is_not_zero(wave, AMD_EXEC, wave->bank_count) == (op == AMD_S_CBRANCH_EXECNZ);
     default:
         return true;
     }
@@ -110,6 +112,14 @@ static Step *run_wait(Wave *wave, Step *step)
     return step_next(wave, step);
 }
 
+static Step *run_gcn_wait(Wave *wave, Step *step)
+{
+    unsigned immediate = (uint16_t)step->inst.immediate;
+    scoreboard_wait(wave, COUNTER_VM, (immediate & 15) | immediate >> 14 << 4);
+    scoreboard_wait(wave, COUNTER_LGKM, immediate >> 8 & 15);
+    return step_next(wave, step);
+}
+
 static Step *run_stop(Wave *wave, Step *step)
 {
     wave->state = step->inst.op == AMD_S_BARRIER ? WAVE_AT_BARRIER : WAVE_ENDED;
@@ -142,6 +152,8 @@ static void set_mode_field(Wave *wave, unsigned shift, unsigned bits, uint32_t v
 {
     wave->mode =
         word_insert((Word){.value = wave->mode}, (Word){.value = value}, shift, bits).value;
+    if (wave->mode & MODE_SKIPS_VECTORS)
+        wave_fault(wave, ANY_LANE, "the simulator does not model the mode's VSKIP bit");
 }
 
 static Step *run_mode(Wave *wave, Step *step)
@@ -167,6 +179,34 @@ static Step *run_mode(Wave *wave, Step *step)
     return step_next(wave, step);
 }
 
+static Step *run_set_indexing(Wave *wave, Step *step)
+{
+    AmdOp op = step->inst.op;
+    Word *m0 = &wave->sgprs[AMD_M0];
+    if (op == AMD_S_SET_GPR_IDX_ON || op == AMD_S_SET_GPR_IDX_IDX)
+        *m0 = word_insert(*m0, wave_read_scalar(wave, *(const WordSource *)step->details), 0,
+                          INDEX_BITS);
+    if (op == AMD_S_SET_GPR_IDX_ON || op == AMD_S_SET_GPR_IDX_MODE)
+        *m0 = word_insert(*m0, (Word){.value = step->inst.immediate}, INDEXED_OPERANDS_SHIFT,
+                          INDEXED_OPERANDS_BITS);
+    if (op == AMD_S_SET_GPR_IDX_ON)
+        wave->mode |= MODE_INDEXES_VGPRS;
+    if (op == AMD_S_SET_GPR_IDX_OFF)
+        wave->mode &= ~MODE_INDEXES_VGPRS;
+    return step_next(wave, step);
+}
+
+static StepAction *prepare_set_indexing(StepBuilder *builder)
+{
+    const AmdInst *inst = builder->inst;
+    WordSource *index = builder->step->details = ARENA_ZEROED(builder->arena, WordSource, 2);
+    if (inst->src[0] != AMD_NO_OPERAND)
+        step_source(builder, inst, inst->src[0], TYPE_U32, BOTH_HALVES, index);
+    if (inst->op != AMD_S_SET_GPR_IDX_OFF)
+        step_use(builder, AMD_M0, 1, BOTH_HALVES, USE_WRITE);
+    return run_set_indexing;
+}
+
 /* M0 picks the register. A read beyond the last gives poison, as compilers speculate such reads. */
 static Step *run_relative_move(Wave *wave, Step *step)
 {
@@ -176,7 +216,9 @@ static Step *run_relative_move(Wave *wave, Step *step)
     unsigned count = inst->op == AMD_S_MOVRELS_B64 || inst->op == AMD_S_MOVRELD_B64 ? 2 : 1;
     uint64_t first = (uint64_t)wave_defined_sgpr(wave, AMD_M0, "the register index") +
                      (reads ? inst->src[0] : inst->dst[0]);
-    bool exists = first + count <= AMD_VCC;
+    const Machine *machine = wave->group->machine;
+    bool exists = first + count <=
+                  (machine->model.is_gcn ? MIN(machine->sgpr_count, AMD_FLAT_SCRATCH) : AMD_VCC);
     if (!exists && !reads)
         wave_fault(wave, ANY_LANE, "M0 selects a register beyond the last scalar register");
     for (unsigned i = 0; i < count; i++) {
@@ -231,7 +273,7 @@ static StepAction *choose_action(StepBuilder *builder)
         return step_next;
     case AMD_S_CBRANCH_VCCZ:
     case AMD_S_CBRANCH_VCCNZ:
-        step_use(builder, AMD_VCC, 1, BOTH_HALVES, USE_READ);
+        step_use(builder, AMD_VCC, builder->wave->bank_count, BOTH_HALVES, USE_READ);
         return run_branch;
     case AMD_S_BRANCH:
     case AMD_S_CBRANCH_SCC0:
@@ -249,6 +291,7 @@ static StepAction *choose_action(StepBuilder *builder)
     case AMD_S_WAITCNT_VSCNT:
         return inst->src[0] == AMD_NULL ? run_wait : NULL;
     case AMD_S_WAITCNT:
+        return builder->model->is_gcn ? run_gcn_wait : run_wait;
     case AMD_S_WAITCNT_DEPCTR:
     case AMD_S_WAIT_IDLE:
         return run_wait;
@@ -260,7 +303,9 @@ static StepAction *choose_action(StepBuilder *builder)
     case AMD_S_CODE_END:
         return run_trap;
     case AMD_S_SENDMSG:
-        return inst->immediate == MESSAGE_DEALLOC_VGPRS ? run_dealloc_vgprs : NULL;
+        return inst->immediate == MESSAGE_DEALLOC_VGPRS && !builder->model->is_gcn
+                   ? run_dealloc_vgprs
+                   : NULL;
     case AMD_S_ROUND_MODE:
     case AMD_S_DENORM_MODE:
         return run_mode;
@@ -269,6 +314,11 @@ static StepAction *choose_action(StepBuilder *builder)
     case AMD_S_SETREG_B32:
     case AMD_S_GETREG_B32:
         return names_mode ? prepare_registers(builder, 1, run_mode) : NULL;
+    case AMD_S_SET_GPR_IDX_ON:
+    case AMD_S_SET_GPR_IDX_OFF:
+    case AMD_S_SET_GPR_IDX_IDX:
+    case AMD_S_SET_GPR_IDX_MODE:
+        return prepare_set_indexing(builder);
     case AMD_S_MOVRELS_B32:
     case AMD_S_MOVRELD_B32:
         return prepare_relative_move(builder, inst->op == AMD_S_MOVRELS_B32, TYPE_U32);

@@ -4,8 +4,47 @@
 #include "amd/sim/vector.h"
 #include "sim/bit_math.h"
 
-#define NO_LANE WAVE_LANES
+#define MOST_LANES (2 * BANK_LANES)
+#define NO_LANE MOST_LANES
 #define ROW_LANES 16
+
+/* The part of a register that has one of the wave's lanes, at `lane % BANK_LANES`. */
+static Vector *vgpr_with_lane(const Wave *wave, AmdOperand operand, unsigned lane)
+{
+    const Bank *bank = lane / BANK_LANES == wave->bank.index ? &wave->bank : &wave->other_bank;
+    return &bank->vgprs[operand - AMD_VGPR0];
+}
+
+static Word get_lane(const Wave *wave, AmdOperand operand, unsigned lane)
+{
+    return vector_get(vgpr_with_lane(wave, operand, lane), lane % BANK_LANES);
+}
+
+static void set_lane(Wave *wave, AmdOperand operand, unsigned lane, Word word)
+{
+    vector_set(vgpr_with_lane(wave, operand, lane), lane % BANK_LANES, word);
+}
+
+/* The controls that reach beyond a row are GCN's, so the wave has 64 lanes. */
+static unsigned dpp_source_across_rows(unsigned control, unsigned lane)
+{
+    switch (control) {
+    case AMD_DPP_WAVE_SHL:
+        return lane + 1 < MOST_LANES ? lane + 1 : NO_LANE;
+    case AMD_DPP_WAVE_ROL:
+        return (lane + 1) % MOST_LANES;
+    case AMD_DPP_WAVE_SHR:
+        return lane ? lane - 1 : NO_LANE;
+    case AMD_DPP_WAVE_ROR:
+        return (lane - 1) % MOST_LANES;
+    case AMD_DPP_ROW_BCAST15:
+        return lane >= ROW_LANES ? lane - lane % ROW_LANES - 1 : NO_LANE;
+    case AMD_DPP_ROW_BCAST31:
+        return lane >= 2 * ROW_LANES ? 2 * ROW_LANES - 1 : NO_LANE;
+    default:
+        return NO_LANE;
+    }
+}
 
 static unsigned dpp16_source(unsigned control, unsigned lane)
 {
@@ -20,32 +59,33 @@ static unsigned dpp16_source(unsigned control, unsigned lane)
     case 0x12:
         return row | (column - amount) % ROW_LANES;
     case 0x14:
-        return lane ^ (amount ? 7 : 15);
+        return amount > 1 ? dpp_source_across_rows(control, lane) : lane ^ (amount ? 7 : 15);
     case 0x15:
         return row | amount;
     case 0x16:
         return lane ^ amount;
     default:
-        return NO_LANE;
+        return dpp_source_across_rows(control, lane);
     }
 }
 
 LaneMask dpp_gather(const Wave *wave, const AmdInst *inst, Vector *gathered)
 {
     LaneMask written = wave_exec(wave);
-    LaneMask readable = inst->flags & AMD_DPP_FETCH_INACTIVE ? ALL_LANES : written;
+    uint64_t readable = inst->flags & AMD_DPP_FETCH_INACTIVE ? UINT64_MAX : wave_whole_exec(wave);
     bool is_dpp8 = inst->flags & AMD_DPP8;
     *gathered = (Vector){0};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned own = 0; own < BANK_LANES; own++) {
+        unsigned lane = wave_first_lane(wave) + own;
         unsigned source = is_dpp8 ? (lane & ~7u) | (inst->immediate >> (lane % 8 * 3) & 7)
                                   : dpp16_source(inst->immediate, lane);
-        bool valid = source != NO_LANE && (readable & lane_bit(source));
+        bool valid = source != NO_LANE && (readable >> source & 1);
         bool enabled = (inst->dpp_masks >> (4 + lane / ROW_LANES) & 1) &&
                        (inst->dpp_masks >> (lane % ROW_LANES / 4) & 1);
         if (valid)
-            vector_set(gathered, lane, vector_get(wave_vgpr(wave, inst->src[0]), source));
+            vector_set(gathered, own, get_lane(wave, inst->src[0], source));
         if (!is_dpp8 && (!enabled || (!valid && !(inst->flags & AMD_DPP_BOUND_CTRL))))
-            written &= ~lane_bit(lane);
+            written &= ~lane_bit(own);
     }
     return written;
 }
@@ -58,17 +98,17 @@ static uint32_t defined_source(Wave *wave, const Step *step, unsigned index)
 
 static Step *run_read_lane(Wave *wave, Step *step)
 {
-    unsigned lane = wave_exec(wave) ? trailing_zeros(wave_exec(wave)) : 0;
+    unsigned lane = wave_whole_exec(wave) ? trailing_zeros(wave_whole_exec(wave)) : 0;
     if (step->inst.op == AMD_V_READLANE_B32)
-        lane = defined_source(wave, step, 1) % WAVE_LANES;
-    wave_set_sgpr(wave, step->inst.dst[0], vector_get(wave_vgpr(wave, step->inst.src[0]), lane));
+        lane = defined_source(wave, step, 1) % wave_size(wave);
+    wave_set_sgpr(wave, step->inst.dst[0], get_lane(wave, step->inst.src[0], lane));
     return step_next(wave, step);
 }
 
 static Step *run_write_lane(Wave *wave, Step *step)
 {
-    vector_set(wave_vgpr(wave, step->inst.dst[0]), defined_source(wave, step, 1) % WAVE_LANES,
-               wave_read_scalar(wave, *(const WordSource *)step->details));
+    set_lane(wave, step->inst.dst[0], defined_source(wave, step, 1) % wave_size(wave),
+             wave_read_scalar(wave, *(const WordSource *)step->details));
     return step_next(wave, step);
 }
 
@@ -111,21 +151,23 @@ static Step *run_lds_permute(Wave *wave, Step *step)
 {
     const AmdInst *inst = &step->inst;
     bool is_swizzle = inst->op == AMD_DS_SWIZZLE_B32;
-    const Vector *data = wave_vgpr(wave, inst->src[is_swizzle ? 0 : 1]);
-    Word moved[WAVE_LANES] = {0};
-    FOREACH_LANE (lane, wave_exec(wave)) {
-        Word address = vector_get(wave_vgpr(wave, inst->src[0]), lane);
-        unsigned other = is_swizzle ? swizzle_source(inst->immediate, lane)
-                                    : (address.value + inst->immediate) / 4 % WAVE_LANES;
-        if (!is_swizzle && (address.poison & (4 * WAVE_LANES - 1)))
+    AmdOperand data = inst->src[is_swizzle ? 0 : 1];
+    uint64_t active = wave_whole_exec(wave);
+    Word moved[MOST_LANES] = {0};
+    for (uint64_t rest = active; rest; rest &= rest - 1) {
+        unsigned lane = trailing_zeros(rest), own = lane % BANK_LANES;
+        Word address = get_lane(wave, inst->src[0], lane);
+        unsigned other = is_swizzle ? lane - own + swizzle_source(inst->immediate, own)
+                                    : (address.value + inst->immediate) / 4 % wave_size(wave);
+        if (!is_swizzle && (address.poison & (4 * wave_size(wave) - 1)))
             wave_fault_on_poison(wave, lane, "the lane number", inst->src[0]);
         if (inst->op == AMD_DS_PERMUTE_B32)
-            moved[other] = vector_get(data, lane);
-        else if (wave_exec(wave) & lane_bit(other))
-            moved[lane] = vector_get(data, other);
+            moved[other] = get_lane(wave, data, lane);
+        else if (active >> other & 1)
+            moved[lane] = get_lane(wave, data, other);
     }
-    FOREACH_LANE (lane, wave_exec(wave))
-        vector_set(wave_vgpr(wave, inst->dst[0]), lane, moved[lane]);
+    for (uint64_t rest = active; rest; rest &= rest - 1)
+        set_lane(wave, inst->dst[0], trailing_zeros(rest), moved[trailing_zeros(rest)]);
     scoreboard_drain_valu(&wave->scoreboard);
     scoreboard_issue(wave, step, COUNTER_LGKM, LATENCY_LDS);
     return step_next(wave, step);

@@ -3,7 +3,10 @@
 
 enum {
     RSRC1_VGPR_BLOCKS_MASK = 0x3f,
-    RSRC1_VGPR_BLOCK = 8,
+    RSRC1_VGPR_BLOCK_WORDS = 256, /* of all lanes together */
+    RSRC1_SGPR_BLOCKS_SHIFT = 6,  /* GCN's */
+    RSRC1_SGPR_BLOCKS_MASK = 0xf,
+    RSRC1_SGPR_BLOCK = 8,
     RSRC1_FLOAT_MODE_SHIFT = 12,
     RSRC1_DX10_CLAMP = 1 << 21,
     RSRC1_IEEE_MODE = 1 << 23,

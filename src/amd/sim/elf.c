@@ -67,6 +67,7 @@ static void read_header(Loader *loader)
                  object->file_name);
     if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr))
         code_object_malformed(loader->arena, object, "its tables have entries of the wrong size");
+    object->elf_flags = header->e_flags;
     object->chip = amd_chip_with_elf_flags(header->e_flags);
     if (!object->chip)
         job_fail(job, NO_LOC, "%s: the code object is for an unsupported GPU (ELF machine 0x%x)",

@@ -2,17 +2,25 @@
  * wave may spin on another and every run is the same. */
 #include "amd/sim/descriptor.h"
 #include "amd/sim/scoreboard.h"
+#include "amd/sim/wait_states.h"
 
 #define TURN_INSTRUCTIONS 20000
 #define HOST_VECTOR_BYTES 32
 
-/* gfx1100 sets up the system SGPRs of a wave of 32 reliably only if it sets up this many in all. */
+/* With ERRATUM_FEW_INITIAL_SGPRS, this many must be set up in all. */
 #define RELIABLE_SGPR_COUNT 16
 
 static Vector *allocate_vectors(Arena *arena, size_t count)
 {
     char *bytes = arena_alloc(arena, count * sizeof(Vector) + HOST_VECTOR_BYTES);
     return (Vector *)(bytes + -(uintptr_t)bytes % HOST_VECTOR_BYTES);
+}
+
+static Bank create_bank(Arena *arena, const Machine *machine, unsigned index)
+{
+    Bank bank = {.vgprs = allocate_vectors(arena, machine->vgpr_count), .index = index};
+    bank.scratch = allocate_vectors(arena, (machine->scratch_bytes + 3) / 4);
+    return bank;
 }
 
 void *group_create(SimWorker *worker)
@@ -27,8 +35,10 @@ void *group_create(SimWorker *worker)
         Wave *wave = &group->waves[i];
         wave->group = group;
         wave->index = i;
-        wave->vgprs = allocate_vectors(worker->arena, machine->vgpr_count);
-        wave->scratch = allocate_vectors(worker->arena, (machine->scratch_bytes + 3) / 4);
+        wave->bank_count = machine->wave_size / BANK_LANES;
+        wave->bank = create_bank(worker->arena, machine, 0);
+        if (wave->bank_count > 1)
+            wave->other_bank = create_bank(worker->arena, machine, 1);
     }
     return group;
 }
@@ -41,8 +51,9 @@ static void set_up_sgprs(Wave *wave)
         wave->sgprs[i] = UNWRITTEN_WORD;
     wave->sgprs[ALWAYS_POISON] = UNWRITTEN_WORD;
     wave->sgprs[AMD_SCC] = (Word){.value = 1, .poison = 1};
-    wave->sgprs[AMD_NULL] = wave->sgprs[AMD_EXEC_HI] = (Word){0};
-    wave->sgprs[AMD_EXEC] = (Word){.value = wave->launched};
+    wave->sgprs[AMD_NULL] = (Word){0};
+    wave->sgprs[AMD_EXEC] = (Word){.value = (uint32_t)wave->launched};
+    wave->sgprs[AMD_EXEC_HI] = (Word){.value = wave->launched >> BANK_LANES};
     for (unsigned i = 0; i < machine->set_user_sgprs; i++)
         wave->sgprs[i] = (Word){.value = machine->user_sgprs[i]};
 
@@ -50,44 +61,70 @@ static void set_up_sgprs(Wave *wave)
     for (unsigned axis = 0; axis < 3; axis++)
         if (rsrc2 & RSRC2_GROUP_ID_X << axis)
             wave->sgprs[count++] = (Word){.value = wave->group->worker->group_id[axis]};
+    bool is_gcn = machine->model.is_gcn;
     if (rsrc2 & RSRC2_GROUP_INFO)
-        wave->sgprs[count++] = (Word){.value = (uint32_t)(wave->index == 0) << 31 |
-                                               wave->index << 20 | machine->wave_count};
-    if (count < RELIABLE_SGPR_COUNT)
+        wave->sgprs[count++] =
+            (Word){.value = (uint32_t)(wave->index == 0) << 31 | (is_gcn ? 0 : wave->index << 20) |
+                            machine->wave_count};
+    if (is_gcn && (rsrc2 & RSRC2_SCRATCH))
+        wave->sgprs[count++] = (Word){.value = wave_scratch_offset(wave)};
+    if (count < RELIABLE_SGPR_COUNT && (machine->model.errata & ERRATUM_FEW_INITIAL_SGPRS))
         for (unsigned i = machine->user_sgpr_count; i < count; i++)
             scoreboard_distrust_sgpr(&wave->scoreboard, i);
 }
 
-/* The local ids that the descriptor asks for are packed into v0, ten bits each. */
-static void set_up_vgprs(Wave *wave)
+/* The local ids that the descriptor asks for have a register each on GCN, and else ten bits of v0.
+ */
+static void set_up_bank(Wave *wave)
 {
     const Machine *machine = wave->group->machine;
     const uint32_t *size = machine->launch->local_size;
-    unsigned last_axis = machine->kernel->descriptor.rsrc2 >> RSRC2_LAST_ITEM_AXIS_SHIFT & 3;
+    unsigned last_axis =
+        MIN(machine->kernel->descriptor.rsrc2 >> RSRC2_LAST_ITEM_AXIS_SHIFT & 3, 2);
     uint32_t id[3], wanted = (uint32_t)low_mask(10 * (last_axis + 1));
-    vectors_fill_with_poison(wave->vgprs, machine->vgpr_count);
-    sim_local_id(machine->launch, wave->index * WAVE_LANES, id);
-    FOREACH_LANE (lane, wave->launched) {
-        wave->vgprs->value.lane[lane] = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
+    LaneMask launched = wave_exec(wave);
+    Vector *vgprs = wave->bank.vgprs;
+    bool is_packed = !machine->model.is_gcn;
+    wave->bank.scratch_words_ready = 0;
+    vectors_fill_with_poison(vgprs, machine->vgpr_count);
+    sim_local_id(machine->launch, wave->index * wave_size(wave) + wave_first_lane(wave), id);
+    FOREACH_LANE (lane, launched) {
+        if (is_packed)
+            vgprs->value.lane[lane] = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
+        else
+            for (unsigned axis = 0; axis <= last_axis; axis++)
+                vgprs[axis].value.lane[lane] = id[axis];
         for (unsigned axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
             id[axis] = 0;
     }
-    wave->vgprs->poisoned = ~wave->launched;
+    for (unsigned i = 0; i <= (is_packed ? 0 : last_axis); i++)
+        vgprs[i].poisoned = ~launched;
 }
 
 static void start_wave(Wave *wave)
 {
     const Machine *machine = wave->group->machine;
-    uint32_t items_left = sim_group_size(machine->launch) - wave->index * WAVE_LANES;
-    wave->launched = (LaneMask)low_mask(MIN(items_left, WAVE_LANES));
+    uint32_t items_left = sim_group_size(machine->launch) - wave->index * wave_size(wave);
+    wave->launched = low_mask(MIN(items_left, wave_size(wave)));
     wave->state = WAVE_RUNNING;
     wave->mode = machine->mode;
     wave->instructions = wave->clock = wave->stalled = 0;
-    wave->scratch_words_ready = 0;
+    wave->recent = (RecentSteps){0};
     scoreboard_reset(&wave->scoreboard);
     set_up_sgprs(wave);
-    set_up_vgprs(wave);
+    do
+        set_up_bank(wave);
+    while (wave_next_bank(wave));
     wave->step = step_at(wave, machine->kernel->entry);
+}
+
+/* Gives the step that really runs. */
+static Step *issue_on_gcn(Wave *wave, Step *step)
+{
+    if (UNLIKELY(wave->mode & MODE_INDEXES_VGPRS) && step->is_valu)
+        step = wave->step = step_indexed(wave, step);
+    wait_states_check(wave, step);
+    return step;
 }
 
 static void take_turn(Wave *wave)
@@ -97,8 +134,11 @@ static void take_turn(Wave *wave)
         wave_fault(wave, ANY_LANE, SIM_LIMIT_REACHED, "wave", limit);
     uint64_t turn = MIN(limit - wave->instructions, TURN_INSTRUCTIONS), done = 0;
     Step *step = wave->step;
+    bool is_gcn = wave->group->machine->model.is_gcn;
     for (; step && done < turn; done++) {
         wave->step = step;
+        if (is_gcn)
+            step = issue_on_gcn(wave, step);
         scoreboard_check(wave, step);
         wave->scoreboard.valu_count += step->is_valu;
         wave->clock += step->cycles;
@@ -113,8 +153,8 @@ static void take_turn(Wave *wave)
 static void check_barrier(Group *group, Wave *first)
 {
     for (Wave *wave = group->waves; wave < group->waves + group->machine->wave_count; wave++) {
-        uint32_t item = wave->index * WAVE_LANES;
-        LaneMask present = wave_exec(wave) & wave->launched;
+        uint32_t item = wave->index * wave_size(wave);
+        uint64_t present = wave_whole_exec(wave) & wave->launched;
         if (wave->state == WAVE_ENDED)
             wave_fault(first, ANY_LANE, SIM_BARRIER_MISSED "number %u of the group has ended",
                        item);
@@ -123,9 +163,9 @@ static void check_barrier(Group *group, Wave *first)
                        SIM_BARRIER_MISSED "number %u of the group waits at the "
                                           "one at 0x%x",
                        item, wave->step->address);
-        if (present != (wave_exec(first) ? wave->launched : 0)) {
+        if (present != (wave_whole_exec(first) ? wave->launched : 0)) {
             Wave *absent = present == wave->launched ? first : wave;
-            wave_fault(absent, trailing_zeros(absent->launched & ~wave_exec(absent)),
+            wave_fault(absent, trailing_zeros(absent->launched & ~wave_whole_exec(absent)),
                        SIM_BARRIER_MISSED "this one is masked off");
         }
     }

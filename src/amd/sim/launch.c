@@ -8,6 +8,7 @@
 #define DYNAMIC_STACK_BYTES (16 * 1024)
 #define MAX_SCRATCH_BYTES (256 * 1024)
 #define KERNARG_ALIGNMENT 16
+#define SGPR_BLOCKS_AT_A_TIME 2
 #define PRINTF_BUFFER_BYTES (1024 * 1024)
 
 /* The instruction cache fetches this far ahead. */
@@ -43,18 +44,37 @@ static _Noreturn void refuse(const Launcher *launcher, const char *reason)
              launcher->kernel->signature.name, reason);
 }
 
+static void choose_wave_size(Launcher *launcher)
+{
+    Machine *machine = &launcher->machine;
+    if (!*machine->model.name)
+        refuse(launcher, "the simulator does not model its GPU");
+    machine->wave_size = machine->kernel->descriptor.properties & PROPERTY_WAVE32 ? 32 : 64;
+    if (machine->model.is_gcn != (machine->wave_size == 64))
+        refuse(launcher, arena_printf(launcher->arena, "waves of %u are not supported on %s",
+                                      machine->wave_size, machine->model.name));
+    if (launcher->kernel->subgroup_width != machine->wave_size)
+        refuse(launcher, "its descriptor and its metadata disagree on the size of a wave");
+    machine->wave_count = (sim_group_size(machine->launch) - 1) / machine->wave_size + 1;
+    machine->instruction_limit = sim_wave_instruction_limit(machine->launch, machine->wave_count);
+}
+
 static void read_descriptor(Launcher *launcher)
 {
     Machine *machine = &launcher->machine;
     const LoadedDescriptor *descriptor = &machine->kernel->descriptor;
-    if (!(descriptor->properties & PROPERTY_WAVE32) ||
-        launcher->kernel->subgroup_width != WAVE_LANES)
-        refuse(launcher, "waves of 64 are not supported");
+    bool is_gcn = machine->model.is_gcn;
     if (descriptor->kernarg_preload ||
-        (descriptor->properties & (PROPERTY_SCRATCH_BUFFER | PROPERTY_FLAT_SCRATCH)))
+        (!is_gcn && (descriptor->properties & (PROPERTY_SCRATCH_BUFFER | PROPERTY_FLAT_SCRATCH))))
         refuse(launcher, "its descriptor asks for user SGPRs that this GPU does not have");
+    if (is_gcn && (descriptor->rsrc3 || descriptor->rsrc1 >= RSRC1_WGP_MODE))
+        refuse(launcher, "its descriptor sets fields that this GPU does not have");
 
-    machine->vgpr_count = ((descriptor->rsrc1 & RSRC1_VGPR_BLOCKS_MASK) + 1) * RSRC1_VGPR_BLOCK;
+    unsigned sgpr_blocks =
+        (descriptor->rsrc1 >> RSRC1_SGPR_BLOCKS_SHIFT & RSRC1_SGPR_BLOCKS_MASK) + 1;
+    machine->sgpr_count = align_up(sgpr_blocks, SGPR_BLOCKS_AT_A_TIME) * RSRC1_SGPR_BLOCK;
+    machine->vgpr_count = ((descriptor->rsrc1 & RSRC1_VGPR_BLOCKS_MASK) + 1) *
+                          RSRC1_VGPR_BLOCK_WORDS / machine->wave_size;
     if (machine->vgpr_count > AMD_NO_OPERAND - AMD_VGPR0)
         refuse(launcher, "its descriptor asks for more than 256 vector registers");
     if (descriptor->scratch_bytes > MAX_SCRATCH_BYTES)
@@ -204,10 +224,13 @@ static void set_user_sgprs(Launcher *launcher)
         unsigned property, words;
         uint64_t value;
     } offers[] = {
+        {PROPERTY_SCRATCH_BUFFER, 2, SCRATCH_ADDRESS | SCRATCH_BUFFER_SWIZZLES},
+        {PROPERTY_SCRATCH_BUFFER, 2, (uint64_t)SCRATCH_BUFFER_FORMAT << 32 | UINT32_MAX},
         {PROPERTY_PACKET, 2, sim_slot_address(AMD_SLOT_PACKET)},
         {PROPERTY_QUEUE, 2, sim_slot_address(AMD_SLOT_QUEUE)},
         {PROPERTY_KERNARGS, 2, sim_slot_address(AMD_SLOT_KERNARGS)},
         {PROPERTY_DISPATCH_ID, 2, 0},
+        {PROPERTY_FLAT_SCRATCH, 2, SCRATCH_ADDRESS},
         {PROPERTY_SCRATCH_SIZE, 1, machine->scratch_bytes},
     };
     for (size_t i = 0; i < COUNT_OF(offers); i++)
@@ -240,14 +263,15 @@ void code_object_run(Job *job, const Binary *binary, uint32_t kernel, Launch *la
     Launcher launcher = {.arena = arena_create(job), .kernel = &binary->kernels.items[kernel]};
     Machine *machine = &launcher.machine;
     sim_check_launch(job, launcher.kernel, launch);
-    check_padding(job, object);
     *machine =
         (Machine){.object = object,
                   .kernel = &object->kernels.items[kernel],
                   .launch = launch,
                   .memory = sim_memory_create(launcher.arena, &launcher.kernel->signature, launch),
-                  .wave_count = (sim_group_size(launch) + WAVE_LANES - 1) / WAVE_LANES};
-    machine->instruction_limit = sim_wave_instruction_limit(launch, machine->wave_count);
+                  .model = chip_model(object)};
+    if (!machine->model.is_gcn)
+        check_padding(job, object);
+    choose_wave_size(&launcher);
     read_descriptor(&launcher);
     map_image(&launcher);
     map_kernargs(&launcher);

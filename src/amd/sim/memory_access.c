@@ -6,23 +6,23 @@
 static Word read_scratch(const Wave *wave, unsigned lane, uint32_t offset, unsigned size)
 {
     if (LIKELY(offset % 4 == 0))
-        return vector_get(&wave->scratch[offset / 4], lane);
+        return vector_get(&wave->bank.scratch[offset / 4], lane);
     Word word = {0};
     for (unsigned at = offset; at < offset + size; at++)
-        word =
-            word_insert(word, word_shift_down(vector_get(&wave->scratch[at / 4], lane), at % 4 * 8),
-                        (at - offset) * 8, 8);
+        word = word_insert(
+            word, word_shift_down(vector_get(&wave->bank.scratch[at / 4], lane), at % 4 * 8),
+            (at - offset) * 8, 8);
     return word;
 }
 
 static void write_scratch(Wave *wave, unsigned lane, uint32_t offset, unsigned size, Word word)
 {
     if (LIKELY(offset % 4 == 0 && size == 4)) {
-        vector_set(&wave->scratch[offset / 4], lane, word);
+        vector_set(&wave->bank.scratch[offset / 4], lane, word);
         return;
     }
     for (unsigned at = offset; at < offset + size; at++) {
-        Vector *row = &wave->scratch[at / 4];
+        Vector *row = &wave->bank.scratch[at / 4];
         Word byte = word_shift_down(word, (at - offset) * 8);
         vector_set(row, lane, word_insert(vector_get(row, lane), byte, at % 4 * 8, 8));
     }
@@ -33,7 +33,7 @@ static void load_words(Wave *wave, const MemoryDetails *access, const Places *pl
     LaneMask from_host = places->lds | places->global;
     for (unsigned word = 0; word < access->words; word++, to++) {
         if (from_host == ALL_LANES)
-            for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+            for (unsigned lane = 0; lane < BANK_LANES; lane++)
                 memcpy(&to->value.lane[lane], places->host[lane] + 4 * word, 4);
         else
             FOREACH_LANE (lane, from_host)
@@ -62,8 +62,8 @@ static void load_narrow(Wave *wave, const MemoryDetails *access, const Places *p
         word.value = extend(access, word.value);
         word.poison = extend(access, word.poison);
         if (access->halves != BOTH_HALVES)
-            word =
-                word_insert(vector_get(to, lane), word, access->halves == HIGH_HALF ? 16 : 0, 16);
+            word = word_insert(access->spoils_other_half ? UNWRITTEN_WORD : vector_get(to, lane),
+                               word, access->halves == HIGH_HALF ? 16 : 0, 16);
         vector_set(to, lane, word);
     }
 }
@@ -120,7 +120,7 @@ static void run_atomic(Wave *wave, const MemoryDetails *access, const Places *pl
     }
 }
 
-/* The numbers that the operation has on lgkmcnt and vscnt, or 0. */
+/* The numbers that the operation has on lgkmcnt and on the counter of stores, or 0. */
 typedef struct Tickets {
     uint32_t lds, store;
 } Tickets;
@@ -132,10 +132,19 @@ static Tickets issue(Wave *wave, const Step *step)
     scoreboard_drain_valu(&wave->scoreboard);
     if (encoding == AMD_DS || encoding == AMD_FLAT)
         tickets.lds = scoreboard_issue(wave, step, COUNTER_LGKM, LATENCY_LDS);
-    if (encoding != AMD_DS && step->inst.dst[0] != AMD_NO_OPERAND)
-        scoreboard_issue(wave, step, COUNTER_VM, LATENCY_VECTOR_MEMORY);
-    else if (encoding != AMD_DS)
-        tickets.store = scoreboard_issue(wave, step, COUNTER_VS, LATENCY_VECTOR_MEMORY);
+    if (encoding == AMD_DS)
+        return tickets;
+    const Machine *machine = wave->group->machine;
+    Counter stores = scoreboard_store_counter(machine);
+    Counter counter = step->inst.dst[0] == AMD_NO_OPERAND ? stores : COUNTER_VM;
+    uint32_t number = scoreboard_issue(wave, step, counter, LATENCY_VECTOR_MEMORY);
+    if (counter == stores)
+        tickets.store = number;
+    /* On GCN the path that a flat access doesn't take counts it as done at once. */
+    if (encoding == AMD_FLAT && machine->model.is_gcn) {
+        wave->scoreboard.counters[COUNTER_VM].last_unordered = number;
+        wave->scoreboard.counters[COUNTER_LGKM].last_unordered = tickets.lds;
+    }
     return tickets;
 }
 
@@ -153,10 +162,9 @@ static void log_stores(Wave *wave, const MemoryDetails *access, const Places *pl
         wave->scoreboard.last_scratch_store = tickets.store;
 }
 
-Step *run_memory(Wave *wave, Step *step)
+static void access_bank(Wave *wave, const Step *step, Tickets tickets)
 {
     const MemoryDetails *access = step->details;
-    Tickets tickets = issue(wave, step);
     /* Both first, as a load may overwrite its own address. */
     Places places[2];
     for (unsigned part = 0; part < access->part_count; part++)
@@ -175,5 +183,13 @@ Step *run_memory(Wave *wave, Step *step)
             run_atomic(wave, access, &places[part]);
         log_stores(wave, access, &places[part], tickets);
     }
+}
+
+Step *run_memory(Wave *wave, Step *step)
+{
+    Tickets tickets = issue(wave, step);
+    do
+        access_bank(wave, step, tickets);
+    while (wave_next_bank(wave));
     return step_next(wave, step);
 }

@@ -1,5 +1,5 @@
-/* Vector memory instructions: LDS, global, scratch and flat. All go through flat addresses, in
- * which LDS and scratch have their apertures. */
+/* Vector memory instructions: LDS, global, scratch, flat, and GCN's scratch buffer. All go through
+ * flat addresses, in which LDS and scratch have their apertures. */
 #pragma once
 
 #include "amd/sim/step.h"
@@ -32,9 +32,11 @@ typedef struct MemoryDetails {
     uint8_t bytes, words; /* of each part */
     uint8_t halves;       /* of the register that is loaded or stored */
     bool is_signed, is_float;
+    bool spoils_other_half; /* of a 16-bit load's register */
     /* The instructions with two addresses have two parts. */
     uint8_t part_count;
     int32_t offsets[2];
+    WordSource buffer_offset;
     /* What each part stores; or an atomic's operand, and what it compares with. */
     AmdOperand data[2];
 } MemoryDetails;

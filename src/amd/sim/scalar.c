@@ -16,11 +16,13 @@ typedef enum ScalarOperand {
     OPERAND_U64,
     OPERAND_I64,
     OPERAND_OLD64,
+    OPERAND_EXEC64,
+    OPERAND_SAVE64,
 } ScalarOperand;
 
 typedef uint32_t ValueNONE, ValueU32, ValueUK, ValueOLD32, ValueEXEC;
 typedef int32_t ValueI32, ValueIK;
-typedef uint64_t ValueU64, ValueOLD64;
+typedef uint64_t ValueU64, ValueOLD64, ValueEXEC64;
 typedef int64_t ValueI64;
 
 typedef struct ScalarSemantics {
@@ -89,6 +91,16 @@ static void spread_poison(const Step *step, const Word in[INPUT_COUNT], Word out
     }
 }
 
+static inline void write_result(Wave *wave, AmdOperand destination, ScalarOperand kind,
+                                unsigned index, Word word)
+{
+    bool saves = kind == OPERAND_SAVE || kind == OPERAND_SAVE64;
+    if (destination != AMD_NULL)
+        wave_set_sgpr(wave, destination + index, saves ? wave->sgprs[AMD_EXEC + index] : word);
+    if (saves || kind == OPERAND_EXEC || kind == OPERAND_EXEC64)
+        wave_set_sgpr(wave, AMD_EXEC + index, word);
+}
+
 static Step *run_scalar(Wave *wave, Step *step)
 {
     const ScalarDetails *details = step->details;
@@ -103,13 +115,10 @@ static Step *run_scalar(Wave *wave, Step *step)
         spread_poison(step, in, out);
 
     ScalarOperand result = semantics[step->inst.op].result;
-    AmdOperand destination = step->inst.dst[0];
     if (result != OPERAND_NONE)
-        wave_set_sgpr(wave, destination, result == OPERAND_SAVE ? wave->sgprs[AMD_EXEC] : out[0]);
-    if (result == OPERAND_U64 && destination != AMD_NULL)
-        wave_set_sgpr(wave, destination + 1, out[1]);
-    if (result == OPERAND_SAVE || result == OPERAND_EXEC)
-        wave_set_sgpr(wave, AMD_EXEC, out[0]);
+        write_result(wave, step->inst.dst[0], result, 0, out[0]);
+    if (result >= OPERAND_U64)
+        write_result(wave, step->inst.dst[0], result, 1, out[1]);
     wave->sgprs[AMD_SCC] = out[OUTPUT_SCC];
     return step_next(wave, step);
 }
@@ -122,7 +131,7 @@ static void prepare_source(StepBuilder *builder, unsigned index, ScalarOperand k
     AmdOperand operand = inst->src[index];
     if (kind == OPERAND_OLD32 || kind == OPERAND_OLD64)
         operand = inst->dst[0];
-    else if (kind == OPERAND_EXEC)
+    else if (kind == OPERAND_EXEC || kind == OPERAND_EXEC64)
         operand = AMD_EXEC;
     else if (kind == OPERAND_NONE || kind == OPERAND_IK || kind == OPERAND_UK)
         operand = AMD_NULL;
@@ -143,7 +152,7 @@ bool prepare_scalar(StepBuilder *builder)
         prepare_source(builder, i, op.sources[i], &details->inputs[2 * i]);
     details->inputs[INPUT_SCC].operand = AMD_SCC;
     if (op.result != OPERAND_NONE)
-        step_use(builder, builder->inst->dst[0], op.result == OPERAND_U64 ? 2 : 1, BOTH_HALVES,
+        step_use(builder, builder->inst->dst[0], op.result >= OPERAND_U64 ? 2 : 1, BOTH_HALVES,
                  USE_WRITE);
     builder->step->details = details;
     builder->step->run = run_scalar;

@@ -13,9 +13,8 @@ enum {
 void scoreboard_reset(Scoreboard *board)
 {
     memset(board->watched, 0, sizeof board->watched);
-    for (unsigned i = 0; i < COUNTER_COUNT; i++)
-        board->counters[i].issued = board->counters[i].done = board->counters[i].done_at_barrier =
-            0;
+    for (CounterState *state = board->counters; state < board->counters + COUNTER_COUNT; state++)
+        state->issued = state->done = state->done_at_barrier = state->last_unordered = 0;
     scoreboard_drain_valu(board);
     board->valu_count = 0;
     board->valu_count_after_cmpx = UINT64_MAX;
@@ -40,7 +39,9 @@ static bool check_load(Wave *wave, RegisterUse use, Counter counter)
                    "s_waitcnt %s(%u)",
                    wave_register_name(wave, use.operand), use.kind == USE_READ ? "read" : "written",
                    counter == COUNTER_VM ? "vmcnt" : "lgkmcnt",
-                   counter == COUNTER_SCALAR_LOADS ? 0 : state->issued - needed);
+                   counter == COUNTER_SCALAR_LOADS || state->last_unordered > state->done
+                       ? 0
+                       : state->issued - needed);
     return true;
 }
 
@@ -114,7 +115,8 @@ void scoreboard_wait(Wave *wave, Counter counter, unsigned outstanding)
     CounterState *state = &wave->scoreboard.counters[counter];
     if (counter == COUNTER_LGKM && !outstanding)
         scoreboard_wait(wave, COUNTER_SCALAR_LOADS, 0);
-    if (state->issued - state->done <= outstanding)
+    if (state->issued - state->done <= outstanding ||
+        (outstanding && state->last_unordered > state->done))
         return;
     state->done = state->issued - outstanding;
     uint64_t finish = state->finish_times[state->done % COUNTER_DEPTH];

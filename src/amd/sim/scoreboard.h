@@ -4,7 +4,8 @@
 
 #include "amd/sim/step.h"
 
-/* Cycles until an operation finishes, from LLVM's scheduling model for gfx11. */
+/* Cycles until an operation finishes, from LLVM's scheduling model for gfx11. Its model for GCN has
+ * the same, in units of four cycles. */
 enum {
     LATENCY_VECTOR_MEMORY = 320,
     LATENCY_LDS = 20,
@@ -25,6 +26,12 @@ static inline void scoreboard_check(Wave *wave, const Step *step)
 
 /* Starts an operation that will write the step's results, and gives its number. */
 uint32_t scoreboard_issue(Wave *wave, const Step *step, Counter counter, unsigned latency);
+
+/* Where vector memory counts its stores. */
+static inline Counter scoreboard_store_counter(const Machine *machine)
+{
+    return machine->model.is_gcn ? COUNTER_VM : COUNTER_VS;
+}
 
 /* Waits until at most `outstanding` operations are left. */
 void scoreboard_wait(Wave *wave, Counter counter, unsigned outstanding);

@@ -1,5 +1,6 @@
 #include "amd/sim/step.h"
 
+#include "amd/sim/wait_states.h"
 #include "base/float_bits.h"
 
 #include <inttypes.h>
@@ -34,6 +35,8 @@ static void check_registers_exist(Wave *wave, AmdOperand first, unsigned count)
                        last - AMD_VGPR0, allocated);
     } else if (first % MIN(count, 4)) {
         wave_fault(wave, ANY_LANE, "the scalar registers from s%u are not aligned", first);
+    } else if (wave->group->machine->model.is_gcn && first < AMD_VCC && last >= AMD_XNACK_MASK) {
+        wave_fault(wave, ANY_LANE, "xnack_mask is no register that a kernel may use");
     } else if (last > AMD_VCC_HI && (first < AMD_M0 || last > AMD_EXEC_HI)) {
         wave_fault(wave, ANY_LANE, "scalar operand %u is no register that a kernel may use", last);
     }
@@ -90,6 +93,8 @@ void step_source(StepBuilder *builder, const AmdInst *inst, AmdOperand operand, 
     words[0] = words[1] = (WordSource){.operand = AMD_NULL};
     if (operand == AMD_SCC) {
         words[0].operand = AMD_SCC;
+    } else if (operand == ALWAYS_POISON) {
+        words[0].operand = words[1].operand = ALWAYS_POISON;
     } else if (amd_is_vgpr(operand) || amd_is_scalar_register(operand)) {
         step_use(builder, operand, count, halves, USE_READ);
         for (unsigned i = 0; i < count; i++)
@@ -107,7 +112,7 @@ static bool prepare(StepBuilder *builder)
     if (inst->encoding == AMD_SMEM)
         return prepare_scalar_load(builder);
     if (inst->encoding <= AMD_SOPP)
-        return prepare_scalar(builder) || prepare_control(builder);
+        return prepare_scalar(builder) || prepare_control(builder) || prepare_scalar_float(builder);
     builder->step->is_valu = amd_is_valu(inst);
     return prepare_cross_lane(builder) ||
            (builder->step->is_valu ? prepare_vector(builder) : prepare_memory(builder));
@@ -132,10 +137,31 @@ static unsigned decode_overlapping(const CodeObject *object, uint32_t address, A
     return 0;
 }
 
-static Step *make_step(Wave *wave, uint32_t address)
+/* A move from beyond the last register gives poison, as compilers speculate such reads. */
+static void index_registers(Wave *wave, AmdInst *inst, uint32_t indexing)
 {
-    const CodeObject *object = wave->group->machine->object;
-    StepBuilder builder = {.wave = wave, .arena = wave->group->worker->arena};
+    AmdOperand *operands[] = {&inst->src[0], &inst->src[1], &inst->src[2], &inst->dst[0]};
+    unsigned chosen = indexing >> INDEXED_OPERANDS_SHIFT;
+    for (unsigned i = 0; i < INDEXED_OPERANDS_BITS; i++) {
+        if (!(chosen >> i & 1) || !amd_is_vgpr(*operands[i]))
+            continue;
+        *operands[i] += indexing & low_mask(INDEX_BITS);
+        if (*operands[i] < AMD_VGPR0 + wave->group->machine->vgpr_count)
+            continue;
+        if (i || inst->op != AMD_V_MOV_B32 || inst->flags)
+            wave_fault(wave, ANY_LANE,
+                       "M0 selects a register beyond those that the descriptor allocates");
+        *operands[i] = ALWAYS_POISON;
+    }
+}
+
+/* `indexing` is M0's two fields, or 0. */
+static Step *make_step(Wave *wave, uint32_t address, uint32_t indexing)
+{
+    const Machine *machine = wave->group->machine;
+    const CodeObject *object = machine->object;
+    StepBuilder builder = {
+        .wave = wave, .model = &machine->model, .arena = wave->group->worker->arena};
     Step *step = builder.step = ARENA_NEW(builder.arena, Step);
     step->address = address;
     step->cycles = 1;
@@ -146,28 +172,47 @@ static Step *make_step(Wave *wave, uint32_t address)
         step->size = decode_overlapping(object, address, builder.inst);
     if (!step->size)
         wave_fault(wave, ANY_LANE, "unknown instruction, or one with illegal operands");
+    index_registers(wave, builder.inst, indexing);
     step->inst = builder.inst[0];
     if (!prepare(&builder))
         wave_fault(wave, ANY_LANE,
                    "unknown instruction: the simulator does not model this form of %s",
-                   amd_ops[step->inst.op].name);
+                   amd_mnemonic(object->chip, step->inst.op));
     step->uses = arena_copy(builder.arena, builder.uses, step->use_count * sizeof *step->uses);
+    step->cycles *= machine->model.issue_cycles;
+    if (machine->model.is_gcn)
+        wait_states_prepare(machine, step);
     return step;
+}
+
+static Step *find_step(Wave *wave, uint32_t address, uint32_t indexing)
+{
+    Group *group = wave->group;
+    uint64_t key = (uint64_t)indexing << 32 | address;
+    uint32_t number = map_get(&group->step_at_address, key);
+    if (!number) {
+        Arena *arena = group->worker->arena;
+        Step *step = make_step(wave, address, indexing);
+        ARRAY_PUSH(arena, &group->steps, step);
+        number = *map_slot(arena, &group->step_at_address, key) = group->steps.count;
+    }
+    return group->steps.items[number - 1];
 }
 
 Step *step_at(Wave *wave, uint64_t address)
 {
-    Group *group = wave->group;
-    AddressRange code = group->machine->object->code;
+    AddressRange code = wave->group->machine->object->code;
     if (address < code.begin || address >= code.end || code.end - address < 4 || address % 4)
         wave_fault(wave, ANY_LANE, "control passes to 0x%" PRIx64 ", where there is no code",
                    address);
-    uint32_t number = map_get(&group->step_at_address, address);
-    if (!number) {
-        Arena *arena = group->worker->arena;
-        Step *step = make_step(wave, (uint32_t)address);
-        ARRAY_PUSH(arena, &group->steps, step);
-        number = *map_slot(arena, &group->step_at_address, address) = group->steps.count;
-    }
-    return group->steps.items[number - 1];
+    return find_step(wave, (uint32_t)address, 0);
+}
+
+Step *step_indexed(Wave *wave, const Step *step)
+{
+    uint32_t fields =
+        low_mask(INDEXED_OPERANDS_BITS) << INDEXED_OPERANDS_SHIFT | low_mask(INDEX_BITS);
+    if (wave->sgprs[AMD_M0].poison & fields)
+        wave_fault_on_poison(wave, ANY_LANE, "the register index", AMD_M0);
+    return find_step(wave, step->address, wave->sgprs[AMD_M0].value & fields);
 }

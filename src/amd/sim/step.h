@@ -67,6 +67,12 @@ typedef struct RegisterUse {
     uint8_t kind; /* UseKind */
 } RegisterUse;
 
+/* For wait_states.h. */
+typedef struct WaitFacts {
+    uint8_t opens, closes; /* a bit for each rule whose first, or second, instruction this can be */
+    uint8_t numbered_sgprs, special_sgprs; /* that the wave must have been allocated */
+} WaitFacts;
+
 /* Does the step's work, and gives the next one, or null if the wave stops. */
 typedef Step *StepAction(Wave *wave, Step *step);
 
@@ -78,6 +84,7 @@ struct Step {
     uint32_t address;
     uint8_t use_count, size, cycles;
     bool is_valu;
+    WaitFacts wait_facts;
     AmdInst inst;
 };
 
@@ -86,6 +93,7 @@ struct Step {
 /* A step that is being made. */
 typedef struct StepBuilder {
     Wave *wave;
+    const ChipModel *model;
     Arena *arena;
     Step *step;
     AmdInst inst[2];
@@ -94,6 +102,17 @@ typedef struct StepBuilder {
 
 /* The step at an address of the image. */
 Step *step_at(Wave *wave, uint64_t address);
+
+/* While GCN indexes VGPRs: the step that a vector ALU step becomes, with M0 added to its registers.
+ */
+Step *step_indexed(Wave *wave, const Step *step);
+
+/* The fields of M0 for that. */
+enum {
+    INDEX_BITS = 8,
+    INDEXED_OPERANDS_SHIFT = 12, /* a bit for each of three sources, then the result */
+    INDEXED_OPERANDS_BITS = 4,
+};
 
 static inline Step *step_next(Wave *wave, Step *step)
 {
@@ -113,6 +132,7 @@ void step_source(StepBuilder *builder, const AmdInst *inst, AmdOperand operand, 
 
 /* Each family fills in the step if it knows the instruction. */
 bool prepare_scalar(StepBuilder *builder);
+bool prepare_scalar_float(StepBuilder *builder);
 bool prepare_control(StepBuilder *builder);
 bool prepare_scalar_load(StepBuilder *builder);
 bool prepare_vector(StepBuilder *builder);

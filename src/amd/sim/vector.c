@@ -11,7 +11,7 @@ typedef struct Outcome {
 
 SIM_INLINE void broadcast(Lanes *lanes, uint32_t value)
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
         lanes->lane[lane] = value;
 }
 
@@ -21,7 +21,7 @@ static const Lanes lane_bits = {{FOUR_BITS(0), FOUR_BITS(4), FOUR_BITS(8), FOUR_
 
 SIM_INLINE void unpack_mask(Lanes *lanes, LaneMask mask)
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
         lanes->lane[lane] = (mask & lane_bits.lane[lane]) != 0;
 }
 
@@ -29,7 +29,7 @@ SIM_INLINE void unpack_mask(Lanes *lanes, LaneMask mask)
 SIM_INLINE LaneMask pack_mask(const Lanes *lanes, uint32_t bits)
 {
     LaneMask mask = 0;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
         mask |= lane_bits.lane[lane] & -(uint32_t)((lanes->lane[lane] & bits) != 0);
     return mask;
 }
@@ -37,7 +37,7 @@ SIM_INLINE LaneMask pack_mask(const Lanes *lanes, uint32_t bits)
 SIM_INLINE void blend(Lanes *restrict into, const Lanes *restrict from, LaneMask lanes,
                       unsigned shift, uint32_t bits)
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {
         uint32_t taken = bits & -(uint32_t)((lanes & lane_bits.lane[lane]) != 0);
         into->lane[lane] = (into->lane[lane] & ~taken) | (from->lane[lane] << shift & taken);
     }
@@ -48,7 +48,8 @@ SIM_INLINE const Vector *fetch(const Wave *wave, const VectorInput *input, Vecto
 {
     if (input->source.operand >= AMD_VGPR0)
         return wave_vgpr(wave, input->source.operand);
-    Word word = wave_read_scalar(wave, input->source);
+    bool is_second_mask = input->type == TYPE_BIT && wave->bank.index;
+    Word word = wave_read_scalar(wave, is_second_mask ? input->second_bank_mask : input->source);
     if (input->type == TYPE_BIT) {
         unpack_mask(&spare->value, word.value);
         spare->poisoned = word.poison;
@@ -73,6 +74,7 @@ SIM_INLINE void compute(const Wave *wave, VectorOperation *operation, const Lane
                         Lanes *out)
 {
     operation->context.mode = wave->mode;
+    operation->context.bank = wave->bank.index;
     if (is_plain(wave, operation))
         operation->compute(&operation->context, in, out);
     else
@@ -81,19 +83,14 @@ SIM_INLINE void compute(const Wave *wave, VectorOperation *operation, const Lane
 
 SIM_INLINE bool has_row(const VectorOperation *operation, unsigned row)
 {
-    return row == ROW_FLAG ? operation->mask_result != AMD_NO_OPERAND
+    return row == ROW_FLAG ? operation->mask_result != AMD_NO_OPERAND || !operation->result_words
                            : row < operation->result_words;
-}
-
-SIM_INLINE uint32_t bits_read(const VectorInput *input)
-{
-    return type_bits(input->type) == 16 ? UINT32_C(0xffff) << input->shift : UINT32_MAX;
 }
 
 SIM_INLINE void vary(unsigned trial, const Vector *source, AmdOperand identity, const Lanes *other,
                      Lanes *restrict varied)
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {
         uint32_t counts = -(uint32_t)((source->poisoned & lane_bits.lane[lane]) != 0);
         varied->lane[lane] =
             sim_trial_value(trial, source->value.lane[lane], source->poison.lane[lane] & counts,
@@ -111,7 +108,7 @@ SIM_VECTORISED(spread_poison,
     for (unsigned i = 0; i < count; i++) {
         LaneMask lanes = sources[i]->poisoned & outcome->written;
         if (lanes)
-            lanes &= pack_mask(&sources[i]->poison, bits_read(&operation->inputs[i]));
+            lanes &= pack_mask(&sources[i]->poison, part_mask(operation->inputs[i].part));
         outcome->has_poison |= lanes != 0;
         outcome->computed |= lanes & sources[i]->computed;
     }
@@ -132,21 +129,23 @@ SIM_VECTORISED(spread_poison,
         compute(wave, operation, in, result);
         for (unsigned row = 0; row < ROW_COUNT; row++)
             if (has_row(operation, row))
-                for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+                for (unsigned lane = 0; lane < BANK_LANES; lane++)
                     outcome->poison[row].lane[lane] |=
                         outcome->value[row].lane[lane] ^ result[row].lane[lane];
     }
 }
 
 SIM_INLINE void evaluate(const Wave *wave, const Step *step, VectorOperation *operation,
-                         Outcome *outcome)
+                         LaneMask lanes, Outcome *outcome)
 {
     Vector spares[SLOT_COUNT];
     const Vector *sources[SLOT_COUNT];
     const Lanes *in[SLOT_COUNT];
     LaneMask poisoned = 0;
-    outcome->written = wave_exec(wave);
+    outcome->written = lanes;
     outcome->has_poison = false;
+    if (!lanes)
+        return;
     for (unsigned i = 0; i < operation->input_count; i++) {
         if (UNLIKELY(step->inst.flags & (AMD_DPP16 | AMD_DPP8)) && i == 0) {
             outcome->written = dpp_gather(wave, &step->inst, spares);
@@ -182,7 +181,7 @@ SIM_INLINE void write_row(Vector *vector, const VectorOperation *operation, cons
                           unsigned row)
 {
     unsigned shift = operation->result_shift;
-    uint32_t bits = operation->is_narrow ? UINT32_C(0xffff) << shift : UINT32_MAX;
+    uint32_t bits = operation->result_bits;
     if (outcome->written == ALL_LANES && !operation->is_narrow)
         vector->value = outcome->value[row];
     else
@@ -197,34 +196,57 @@ SIM_INLINE void write_row(Vector *vector, const VectorOperation *operation, cons
 
 SIM_INLINE void commit(Wave *wave, const VectorOperation *operation, const Outcome *outcome)
 {
-    for (unsigned row = 0; row < operation->result_words; row++)
+    for (unsigned row = 0; row < operation->result_words && outcome->written; row++)
         write_row(wave_vgpr(wave, operation->result + row), operation, outcome, row);
     if (operation->mask_result != AMD_NO_OPERAND) {
-        Word mask = {pack_mask(&outcome->value[ROW_FLAG], 1) & outcome->written, 0, true};
+        Word mask = {.computed = true};
+        if (outcome->written)
+            mask.value = pack_mask(&outcome->value[ROW_FLAG], 1) & outcome->written;
         if (outcome->has_poison)
             mask.poison = pack_mask(&outcome->poison[ROW_FLAG], 1) & outcome->written;
-        wave_set_sgpr(wave, operation->mask_result, mask);
+        wave_set_sgpr(wave, operation->mask_result + wave->bank.index, mask);
         if (operation->mask_result == AMD_EXEC)
             wave->scoreboard.valu_count_after_cmpx = wave->scoreboard.valu_count;
     }
-    if (operation->is_transcendental)
+    if (operation->is_transcendental &&
+        (wave->group->machine->model.errata & ERRATUM_TRANSCENDENTAL_USE))
         scoreboard_note_transcendental(wave, operation->result, operation->result_words,
-                                       vector_result_halves(operation));
+                                       halves_of(operation->result_bits));
 }
 
-SIM_VECTORISED(run_operations, (Wave * wave, Step *step), (wave, step))
+/* Every bank reads before any writes, as one may read another's lanes or its half of a mask. */
+SIM_VECTORISED(run_operations, (Wave * wave, Step *step, bool on_every_bank),
+               (wave, step, on_every_bank))
 {
     VectorDetails *details = step->details;
-    Outcome outcomes[2];
-    for (unsigned i = 0; i < details->count; i++)
-        evaluate(wave, step, &details->operations[i], &outcomes[i]);
-    for (unsigned i = 0; i < details->count; i++)
-        commit(wave, &details->operations[i], &outcomes[i]);
+    Outcome outcomes[2][2];
+    do
+        for (unsigned i = 0; i < details->count; i++)
+            evaluate(wave, step, &details->operations[i], wave_exec(wave),
+                     &outcomes[wave->bank.index][i]);
+    while (on_every_bank && wave_next_bank(wave));
+    do
+        for (unsigned i = 0; i < details->count; i++)
+            commit(wave, &details->operations[i], &outcomes[wave->bank.index][i]);
+    while (on_every_bank && wave_next_bank(wave));
 }
 
 Step *run_vector(Wave *wave, Step *step)
 {
-    run_operations(wave, step);
+    run_operations(wave, step, true);
+    return step_next(wave, step);
+}
+
+Step *run_scalar_float(Wave *wave, Step *step)
+{
+    VectorOperation *operation = step->details;
+    Outcome outcome;
+    evaluate(wave, step, operation, lane_bit(0), &outcome);
+    bool compares = !operation->result_words;
+    unsigned row = compares ? ROW_FLAG : ROW_LOW;
+    Word word = {outcome.value[row].lane[0], outcome.has_poison ? outcome.poison[row].lane[0] : 0,
+                 true};
+    wave_set_sgpr(wave, compares ? AMD_SCC : operation->result, word);
     return step_next(wave, step);
 }
 
@@ -267,7 +289,7 @@ SIM_VECTORISED(run_simple_operations, (Wave * wave, Step *step), (wave, step))
     if (wave_exec(wave) != ALL_LANES || (wave->mode & MODE_FLOAT_MASK) != MODE_PLAIN_FLOATS ||
         !compute_simple(wave, first, results[0]) ||
         (second && !compute_simple(wave, second, results[1]))) {
-        run_operations(wave, step);
+        run_operations(wave, step, false);
         return;
     }
     commit_simple(wave, first, results[0]);
@@ -277,6 +299,8 @@ SIM_VECTORISED(run_simple_operations, (Wave * wave, Step *step), (wave, step))
 
 Step *run_simple_vector(Wave *wave, Step *step)
 {
-    run_simple_operations(wave, step);
+    do
+        run_simple_operations(wave, step);
+    while (wave_next_bank(wave));
     return step_next(wave, step);
 }

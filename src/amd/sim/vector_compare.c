@@ -5,7 +5,7 @@
 
 #define CASE_COMPARE(T)                                                                           \
     case TYPE_##T:                                                                                \
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++) {                                      \
+        for (unsigned lane = 0; lane < BANK_LANES; lane++) {                                      \
             Lane##T a = READ_##T(0), b = READ_##T(1);                                             \
             uint32_t found =                                                                      \
                 (a < b) * RELATION_LESS | (a == b) * RELATION_EQUAL | (a > b) * RELATION_GREATER; \
@@ -15,7 +15,7 @@
 
 #define CASE_CLASS(n)                                                                            \
     case TYPE_X##n:                                                                              \
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)                                       \
+        for (unsigned lane = 0; lane < BANK_LANES; lane++)                                       \
             out[ROW_FLAG].lane[lane] = READ_U32(1) >> float_class(FORMAT_##n, READ_X##n(0)) & 1; \
         break;
 

@@ -21,13 +21,29 @@ static double dot_of_halves(uint32_t a, uint32_t b)
            (double)half_from_bits(a >> 16) * half_from_bits(b >> 16);
 }
 
-/* The manual's bounds are 0.51 ULP for 16 bits, 1 ULP for 32 and 2^29 ULP for 64. Most of the
- * 32-bit instructions flush denormals whatever the mode. */
-static float flush32(float value)
+SIM_INLINE float flush32(float value)
 {
-    return float_from_bits(float_flush(FORMAT_32, float_to_bits(value)));
+    uint32_t bits = float_to_bits(value);
+    return float_from_bits(bits & (uint32_t)float_infinity(FORMAT_32)
+                               ? bits
+                               : bits & (uint32_t)float_sign_bit(FORMAT_32));
 }
 
+static double flush16(const LaneContext *x, double value)
+{
+    return half_from_bits(float_flush(FORMAT_16, round_to_half(value, x->mode)));
+}
+
+/* GCN's v_mad rounds the product too, and knows no denormals whatever the mode. */
+#define multiply_then_add32(x, a, b, c) flush32(flush32(flush32(a) * flush32(b)) + flush32(c))
+
+static double multiply_then_add16(const LaneContext *x, double a, double b, double c)
+{
+    return flush16(x, flush16(x, flush16(x, a) * flush16(x, b)) + flush16(x, c));
+}
+
+/* The manual's bounds are 0.51 ULP for 16 bits, 1 ULP for 32 and 2^29 ULP for 64. Most of the
+ * 32-bit instructions flush denormals whatever the mode. */
 static double perturb16(const LaneContext *x, double exact)
 {
     return sim_perturb(exact, fabs(exact) * 0x1p-11 * 0.01, x->perturb_seed);

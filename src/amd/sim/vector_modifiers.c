@@ -1,5 +1,5 @@
-/* What happens around a vector operation: halves are picked, signs changed, denormals flushed, the
- * rounding mode set, and results scaled and clamped. */
+/* What happens around a vector operation: parts are picked, signs changed, denormals flushed, the
+ * rounding mode set, and results scaled, clamped and padded. */
 #include "amd/sim/float_math.h"
 #include "amd/sim/vector.h"
 
@@ -13,7 +13,7 @@ static unsigned mode_field(uint32_t mode, unsigned shift, ValueType type)
 
 static void flush_denormals(ValueType type, Lanes *words)
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {
         uint32_t *low = &words[0].lane[lane];
         if (type == TYPE_F32) {
             *low = float_flush(FORMAT_32, *low);
@@ -26,11 +26,27 @@ static void flush_denormals(ValueType type, Lanes *words)
     }
 }
 
+/* Flipping this bit and taking it away again extends the sign. */
+SIM_INLINE uint32_t sign_to_extend(Part part)
+{
+    return (uint32_t)part.is_signed << (part.bits - 1);
+}
+
 SIM_VECTORISED(pick_and_sign, (const VectorInput *input, const Lanes *raw, Lanes *restrict out),
                (input, raw, out))
 {
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        out->lane[lane] = (raw->lane[lane] >> input->shift & ~input->clear) ^ input->flip;
+    uint32_t mask = part_mask(input->part), sign = sign_to_extend(input->part);
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {
+        uint32_t picked = ((raw->lane[lane] & mask) >> input->part.shift ^ sign) - sign;
+        out->lane[lane] = (picked & ~input->clear) ^ input->flip;
+    }
+}
+
+SIM_VECTORISED(pad, (Part part, Lanes *restrict words), (part, words))
+{
+    uint32_t mask = part_mask(part) >> part.shift, sign = sign_to_extend(part);
+    for (unsigned lane = 0; lane < BANK_LANES; lane++)
+        words->lane[lane] = (((words->lane[lane] & mask) ^ sign) - sign) << part.shift;
 }
 
 static void modify_input(const VectorInput *input, uint32_t mode, const Lanes *raw, Lanes *slots)
@@ -42,7 +58,7 @@ static void modify_input(const VectorInput *input, uint32_t mode, const Lanes *r
         !(mode_field(mode, MODE_DENORM_SHIFT, input->type) & MODE_KEEP_DENORMAL_INPUTS))
         flush_denormals(input->type, own - input->slot % 2);
     if (input->widens)
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        for (unsigned lane = 0; lane < BANK_LANES; lane++)
             own->lane[lane] = float_to_bits(half_from_bits(own->lane[lane]));
 }
 
@@ -57,7 +73,7 @@ static double read_result(ValueType type, const Lanes *out, unsigned lane)
 static void scale_and_clamp(ValueType type, const LaneContext *context, unsigned omod, Lanes *out)
 {
     static const double factors[] = {1, 2, 4, 0.5};
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {
         double value = read_result(type, out, lane) * factors[omod];
         if (omod && value == 0)
             value = 0;
@@ -106,4 +122,6 @@ void vector_compute_modified(const VectorOperation *operation, const LaneContext
         fesetround(FE_TONEAREST);
     if (gives_float)
         modify_result(operation, context, out);
+    if (operation->padded.bits)
+        pad(operation->padded, &out[ROW_LOW]);
 }

@@ -1,4 +1,4 @@
-/* What vector ALU instructions compute, on all lanes at once and with no regard to registers,
+/* What vector ALU instructions compute, on a bank of lanes at once and with no regard to registers,
  * masks, modifiers or poison: vector.c sees to those.
  *
  * A family's table has a row for each instruction:
@@ -41,7 +41,7 @@ typedef struct LaneContext {
     uint8_t compared_type, relation; /* of a comparison */
     uint8_t signed_sources;          /* of a dot product */
     bool clamps;
-    uint32_t mode;
+    uint32_t mode, bank;
     uint64_t perturb_seed;
 } LaneContext;
 
@@ -106,7 +106,7 @@ typedef double LaneF16, LaneF64;
 #define BITS_F64(value) double_to_bits(value)
 
 #define FOR_ALL_LANES(R, A, B, C, value, also)                 \
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {       \
+    for (unsigned lane = 0; lane < BANK_LANES; lane++) {       \
         Lane##A a = READ_##A(0);                               \
         Lane##B b = READ_##B(1);                               \
         Lane##C c = READ_##C(2);                               \

@@ -3,11 +3,46 @@
 
 #define RESULT_IS_HIGH 8 /* in opsel */
 
-/* Cycles that an instruction holds the SIMD, from AMD's published rates. */
-enum {
-    CYCLES_QUARTER_RATE = 4,
-    CYCLES_DOUBLE = 32,
-};
+#define QUARTER_RATE_ISSUES 4
+
+/* The instruction that computes the same, once its operands have been found. */
+static AmdOp general_op(AmdOp op)
+{
+    switch (op) {
+    case AMD_V_FMAC_F16:
+    case AMD_V_FMAMK_F16:
+    case AMD_V_FMAAK_F16:
+    case AMD_V_FMA_LEGACY_F16:
+        return AMD_V_FMA_F16;
+    case AMD_V_FMAC_F32:
+    case AMD_V_FMAMK_F32:
+    case AMD_V_FMAAK_F32:
+        return AMD_V_FMA_F32;
+    case AMD_V_MAC_F16:
+    case AMD_V_MADMK_F16:
+    case AMD_V_MADAK_F16:
+    case AMD_V_MAD_LEGACY_F16:
+        return AMD_V_MAD_F16;
+    case AMD_V_MAC_F32:
+    case AMD_V_MADMK_F32:
+    case AMD_V_MADAK_F32:
+        return AMD_V_MAD_F32;
+    case AMD_V_FMAC_DX9_ZERO_F32:
+        return AMD_V_FMA_DX9_ZERO_F32;
+    case AMD_V_FMA_MIXHI_F16:
+        return AMD_V_FMA_MIXLO_F16;
+    case AMD_V_MAD_MIXHI_F16:
+        return AMD_V_MAD_MIXLO_F16;
+    case AMD_V_MAD_LEGACY_U16:
+        return AMD_V_MAD_U16;
+    case AMD_V_MAD_LEGACY_I16:
+        return AMD_V_MAD_I16;
+    case AMD_V_DIV_FIXUP_LEGACY_F16:
+        return AMD_V_DIV_FIXUP_F16;
+    default:
+        return op;
+    }
+}
 
 /* The instruction that a packed one does to each half. */
 static AmdOp unpacked_op(AmdOp op)
@@ -32,7 +67,7 @@ static AmdOp unpacked_op(AmdOp op)
 
 static bool is_mixed(AmdOp op)
 {
-    return op == AMD_V_FMA_MIX_F32 || op == AMD_V_FMA_MIXLO_F16 || op == AMD_V_FMA_MIXHI_F16;
+    return strstr(amd_ops[op].name, "_mix");
 }
 
 /* Rewrites the instruction as the plain ones that it stands for, and says how many. */
@@ -49,7 +84,7 @@ static unsigned split(AmdInst parts[2])
         second->opsel = (first->opsel & 1 ? RESULT_IS_HIGH : 0) | !!(first->opsel & RESULT_IS_HIGH);
         return 2;
     }
-    if (first->op == AMD_V_FMA_MIXHI_F16)
+    if (first->op == AMD_V_FMA_MIXHI_F16 || first->op == AMD_V_MAD_MIXHI_F16)
         first->opsel |= RESULT_IS_HIGH;
     if (!half_op)
         return 1;
@@ -61,26 +96,46 @@ static unsigned split(AmdInst parts[2])
     return 2;
 }
 
+/* `select` is SDWA's. */
+static Part selected_part(unsigned select)
+{
+    bool is_signed = select & AMD_SELECT_SIGNED;
+    select &= ~AMD_SELECT_SIGNED;
+    if (select < AMD_SELECT_WORD0)
+        return (Part){8 * select, 8, is_signed};
+    return select == AMD_SELECT_DWORD ? (Part){0, 32, false}
+                                      : (Part){16 * (select - AMD_SELECT_WORD0), 16, is_signed};
+}
+
+static Part source_part(const AmdInst *inst, unsigned index, unsigned bits)
+{
+    Part part = {bits == 16 && (inst->opsel >> index & 1) ? 16 : 0, MIN(bits, 32), false};
+    if (!(inst->flags & AMD_SDWA) || index >= COUNT_OF(inst->sdwa.src_select))
+        return part;
+    Part selected = selected_part(inst->sdwa.src_select[index]);
+    selected.bits = MIN(selected.bits, part.bits);
+    return selected;
+}
+
 static void add_source(StepBuilder *builder, VectorOperation *operation, const AmdInst *inst,
                        unsigned index, ValueType type)
 {
-    bool widens = is_mixed(inst->op) && (inst->opsel_hi >> index & 1);
+    bool widens = (inst->opsel_hi >> index & 1) && is_mixed(inst->op);
     type = widens ? TYPE_F16 : type;
     unsigned bits = type_bits(type), words = bits == 64 ? 2 : 1;
-    bool is_high = bits == 16 && (inst->opsel >> index & 1);
+    Part part = source_part(inst, index, bits);
     WordSource sources[2];
-    step_source(builder, inst, index < 3 ? inst->src[index] : AMD_VCC, type,
-                bits > 16 ? BOTH_HALVES
-                : is_high ? HIGH_HALF
-                          : LOW_HALF,
-                sources);
+    step_source(builder, inst, index < 3 ? inst->src[index] : AMD_VCC,
+                type == TYPE_BIT && builder->wave->bank_count > 1 ? TYPE_U64 : type,
+                halves_of(part_mask(part)), sources);
     VectorInput *input = NULL;
     for (unsigned i = 0; i < words; i++) {
         input = &operation->inputs[operation->input_count++];
         *input = (VectorInput){.source = sources[i],
+                               .second_bank_mask = sources[1],
                                .slot = 2 * index + i,
                                .type = type,
-                               .shift = is_high ? 16 : 0,
+                               .part = part,
                                .widens = widens};
     }
     uint32_t sign = bits == 16 ? 0x8000 : 0x80000000;
@@ -88,8 +143,42 @@ static void add_source(StepBuilder *builder, VectorOperation *operation, const A
     input->flip = inst->neg >> index & 1 ? sign : 0;
     if (type == TYPE_PAIR)
         input->flip = (input->flip >> 16) | (inst->neg_hi >> index & 1 ? sign : 0);
-    operation->is_modified |= is_high || widens || input->clear || input->flip;
+    operation->is_modified |=
+        part.shift || part.bits < MIN(bits, 32) || widens || input->clear || input->flip;
     operation->uses_floats |= type >= TYPE_F16;
+}
+
+/* On GCN the 16-bit instructions that are older than op_sel clear the other half, but for the short
+ * multiply-adds. Scalar floats do too. */
+static bool clears_high_half(const StepBuilder *builder)
+{
+    AmdOp op = builder->step->inst.op;
+    if (!builder->step->is_valu || strstr(amd_ops[op].name, "_legacy_"))
+        return true;
+    return builder->model->is_gcn && general_op(op) != AMD_V_MAD_F16 &&
+           amd_shortest_encoding(builder->wave->group->machine->object->chip, op) < AMD_VOP3;
+}
+
+static void place_result(const StepBuilder *builder, VectorOperation *operation,
+                         const AmdInst *inst, unsigned bits)
+{
+    Part part = {bits == 16 && (inst->opsel & RESULT_IS_HIGH) ? 16 : 0, bits == 16 ? 16 : 32,
+                 false};
+    bool pads = bits == 16 && clears_high_half(builder);
+    if ((inst->flags & AMD_SDWA) && bits) {
+        Part selected = selected_part(inst->sdwa.dst_select);
+        pads = selected.bits == 32 || inst->sdwa.dst_unused != AMD_UNUSED_PRESERVE;
+        part = (Part){selected.shift, MIN(selected.bits, part.bits),
+                      selected.bits < 32 && inst->sdwa.dst_unused == AMD_UNUSED_SEXT};
+    }
+    if (pads && part.bits < 32) {
+        operation->padded = part;
+        operation->is_modified = true;
+        part = (Part){0, 32, false};
+    }
+    operation->is_narrow = part.bits < 32;
+    operation->result_shift = part.shift;
+    operation->result_bits = part_mask(part);
 }
 
 static void add_results(StepBuilder *builder, VectorOperation *operation, const AmdInst *inst,
@@ -103,11 +192,10 @@ static void add_results(StepBuilder *builder, VectorOperation *operation, const 
     if (operation->mask_result == AMD_NULL)
         operation->mask_result = AMD_NO_OPERAND;
     operation->result_words = (type_bits(type) + 16) / 32;
-    operation->is_narrow = type_bits(type) == 16;
-    operation->result_shift = operation->is_narrow && (inst->opsel & RESULT_IS_HIGH) ? 16 : 0;
-    step_use(builder, operation->result, operation->result_words, vector_result_halves(operation),
+    place_result(builder, operation, inst, type_bits(type));
+    step_use(builder, operation->result, operation->result_words, halves_of(operation->result_bits),
              USE_WRITE);
-    step_use(builder, operation->mask_result, 1, BOTH_HALVES, USE_WRITE);
+    step_use(builder, operation->mask_result, builder->wave->bank_count, BOTH_HALVES, USE_WRITE);
     if (type >= TYPE_F16) {
         operation->omod = inst->omod;
         operation->is_modified |= inst->omod || operation->context.clamps;
@@ -131,19 +219,21 @@ static void check_overlap(const StepBuilder *builder, VectorOperation *operation
     }
 }
 
-static unsigned issue_cycles(VectorSemantics semantics)
+/* How long it holds the SIMD, in instructions of the full rate; from AMD's published rates. */
+static unsigned issues(const ChipModel *model, VectorSemantics semantics)
 {
     if (semantics.result == TYPE_F64 || semantics.sources[0] == TYPE_F64)
-        return CYCLES_DOUBLE;
+        return MAX(model->double_issues,
+                   semantics.kind == KIND_TRANSCENDENTAL ? QUARTER_RATE_ISSUES : 0);
     bool is_wide = type_bits(semantics.result) == 64 || type_bits(semantics.sources[0]) == 64;
-    return semantics.kind >= KIND_QUARTER_RATE ? CYCLES_QUARTER_RATE : is_wide ? 2 : 1;
+    return semantics.kind >= KIND_QUARTER_RATE ? QUARTER_RATE_ISSUES : is_wide ? 2 : 1;
 }
 
 static bool prepare_operation(StepBuilder *builder, VectorOperation *operation, AmdInst inst)
 {
     VectorSemantics semantics;
     LaneContext *context = &operation->context;
-    *context = (LaneContext){.op = inst.op,
+    *context = (LaneContext){.op = general_op(inst.op),
                              .clamps = inst.flags & AMD_CLAMP,
                              .perturb_seed = builder->wave->group->machine->launch->perturb_seed};
     operation->compute = vector_integer_op(context, &semantics);
@@ -153,7 +243,7 @@ static bool prepare_operation(StepBuilder *builder, VectorOperation *operation, 
         operation->compute = vector_compare_op(context, &semantics);
     if (!operation->compute)
         return false;
-    if (semantics.sources[0] == TYPE_PAIR && inst.encoding == AMD_VOP3P &&
+    if (inst.encoding == AMD_VOP3P && strstr(amd_ops[inst.op].name, "_dot2") &&
         (inst.opsel || (inst.opsel_hi & 3) != 3))
         return false;
     if (inst.op == AMD_V_DOT4_I32_IU8 || inst.op == AMD_V_DOT8_I32_IU4)
@@ -165,12 +255,13 @@ static bool prepare_operation(StepBuilder *builder, VectorOperation *operation, 
     if (inst.op == AMD_V_DIV_FMAS_F32 || inst.op == AMD_V_DIV_FMAS_F64)
         add_source(builder, operation, &(AmdInst){0}, SLOT_VCC / 2, TYPE_BIT);
     add_results(builder, operation, &inst, semantics.result);
-    if (inst.op == AMD_V_MAD_U64_U32 || inst.op == AMD_V_MAD_I64_I32)
+    if ((inst.op == AMD_V_MAD_U64_U32 || inst.op == AMD_V_MAD_I64_I32) &&
+        (builder->model->errata & ERRATUM_WIDE_MAD_OVERLAP))
         check_overlap(builder, operation);
     /* A vector of three shorts is padded with a fourth, which packed arithmetic works on too. */
     operation->moves_poison = semantics.kind == KIND_MOVE || unpacked_op(builder->step->inst.op);
     operation->is_transcendental = semantics.kind == KIND_TRANSCENDENTAL;
-    builder->step->cycles = issue_cycles(semantics);
+    builder->step->cycles = issues(builder->model, semantics);
     return true;
 }
 
@@ -179,8 +270,11 @@ static bool is_simple(const VectorOperation *operation)
     for (unsigned i = 0; i < operation->input_count; i++)
         if (operation->inputs[i].type == TYPE_BIT)
             return false;
+    AmdOp op = operation->context.op;
+    bool counts_lanes = op == AMD_V_MBCNT_LO_U32_B32 || op == AMD_V_MBCNT_HI_U32_B32;
     return operation->result_words == 1 && operation->mask_result == AMD_NO_OPERAND &&
-           !operation->is_narrow && !operation->is_modified && !operation->is_transcendental;
+           !operation->is_narrow && !operation->is_modified && !operation->is_transcendental &&
+           !counts_lanes;
 }
 
 bool prepare_vector(StepBuilder *builder)
@@ -198,4 +292,24 @@ bool prepare_vector(StepBuilder *builder)
     builder->step->details = details;
     builder->step->run = simple ? run_simple_vector : run_vector;
     return true;
+}
+
+/* A scalar float instruction computes what the vector one of the same name does. */
+bool prepare_scalar_float(StepBuilder *builder)
+{
+    AmdInst inst = builder->inst[0];
+    const char *name = amd_ops[inst.op].name;
+    if (!strstr(name, "_f16") && !strstr(name, "_f32"))
+        return false;
+    if (inst.op == AMD_S_CVT_HI_F32_F16) {
+        name = amd_ops[AMD_S_CVT_F32_F16].name;
+        inst.opsel = 1;
+    }
+    for (inst.op = AMD_NO_OP + 1; inst.op < AMD_OP_COUNT; inst.op++)
+        if (amd_ops[inst.op].name[0] == 'v' && !strcmp(amd_ops[inst.op].name + 1, name + 1))
+            break;
+    VectorOperation *operation = builder->step->details =
+        ARENA_NEW(builder->arena, VectorOperation);
+    builder->step->run = run_scalar_float;
+    return inst.op < AMD_OP_COUNT && prepare_operation(builder, operation, inst);
 }

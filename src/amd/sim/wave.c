@@ -6,7 +6,7 @@ void vectors_fill_with_poison(Vector *vectors, size_t count)
     for (Vector *vector = vectors; vector < vectors + count; vector++) {
         vector->poisoned = ALL_LANES;
         vector->computed = 0;
-        for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        for (unsigned lane = 0; lane < BANK_LANES; lane++)
             vector->value.lane[lane] = SIM_JUNK;
         memset(&vector->poison, 0xff, sizeof vector->poison);
     }
@@ -38,12 +38,14 @@ void wave_fault(Wave *wave, unsigned lane, const char *format, ...)
     buffer_vprintf(&cause, format, args);
     va_end(args);
 
-    if (lane == ANY_LANE || !(wave->launched & lane_bit(lane))) {
-        LaneMask active = wave_exec(wave) & wave->launched;
+    if (lane != ANY_LANE)
+        lane += wave_first_lane(wave);
+    if (lane == ANY_LANE || !(wave->launched >> lane & 1)) {
+        uint64_t active = wave_whole_exec(wave) & wave->launched;
         lane = active ? trailing_zeros(active) : 0;
     }
     uint32_t address = wave->step->address;
-    sim_fault(worker, wave->index * WAVE_LANES + lane, address,
+    sim_fault(worker, wave->index * wave_size(wave) + lane, address,
               instruction_text(worker->arena, wave->group->machine->object, address),
               buffer_string(&cause));
 }
@@ -58,6 +60,8 @@ void wave_fault_on_poison(Wave *wave, unsigned lane, const char *what, AmdOperan
 const char *wave_register_name(const Wave *wave, AmdOperand operand)
 {
     Arena *arena = wave->group->worker->arena;
+    if (wave->group->machine->model.is_gcn && operand / 2 == AMD_FLAT_SCRATCH / 2)
+        return operand == AMD_FLAT_SCRATCH ? "flat_scratch_lo" : "flat_scratch_hi";
     switch (operand) {
     case AMD_VCC:
         return "vcc_lo";

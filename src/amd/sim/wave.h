@@ -1,16 +1,19 @@
 /* The state of the simulated machine: a launch, a work-group and a wave.
  *
  * Every instruction takes effect at once. What the hardware would do late is tracked beside it
- * (scoreboard.h), and code that depends on the difference faults. */
+ * (scoreboard.h), and code that depends on the difference faults.
+ *
+ * Lanes come in banks of 32, so a wave of 64 has two. Vector work is written for one bank, the
+ * wave's current one, and repeated for the other; between instructions the first is current. */
 #pragma once
 
-#include "amd/sim/code_object.h"
+#include "amd/sim/model.h"
 #include "base/map.h"
 #include "sim/dispatch.h"
 #include "sim/poison.h"
 #include "sim/store_log.h"
 
-#define WAVE_LANES 32
+#define BANK_LANES 32
 typedef uint32_t LaneMask;
 #define ALL_LANES UINT32_MAX
 
@@ -23,6 +26,14 @@ typedef uint32_t LaneMask;
 #define SHARED_APERTURE UINT32_C(0x10000)
 #define PRIVATE_APERTURE UINT32_C(0x20000)
 
+/* Where GCN's scratch lies: just under a multiple of 2^32, so that a lost carry shows. */
+#define SCRATCH_ADDRESS UINT64_C(0x7ffefffff000)
+
+/* The descriptor of GCN's scratch buffer, but for its address and size. */
+#define BUFFER_ADDRESS_BITS 48
+#define SCRATCH_BUFFER_SWIZZLES (UINT64_C(1) << 63)
+#define SCRATCH_BUFFER_FORMAT UINT32_C(0xea4fac) /* adds the lane's number, in rows of 64 */
+
 /* The MODE register. */
 enum {
     MODE_ROUND_SHIFT = 0,  /* two bits for 32-bit floats, then two for the others */
@@ -33,6 +44,8 @@ enum {
     MODE_PLAIN_FLOATS = 0xf0, /* round to nearest and keep denormals */
     MODE_CLAMP_NAN_TO_ZERO = 1 << 8,
     MODE_IEEE = 1 << 9,
+    MODE_INDEXES_VGPRS = 1 << 27, /* these two are GCN's */
+    MODE_SKIPS_VECTORS = 1 << 28,
 };
 
 /* A scalar register, or one lane of a vector register. */
@@ -42,7 +55,7 @@ typedef struct Word {
 } Word;
 
 typedef struct Lanes {
-    uint32_t lane[WAVE_LANES];
+    uint32_t lane[BANK_LANES];
 } Lanes;
 
 /* A vector register, or one word of each lane's scratch. */
@@ -61,7 +74,8 @@ typedef struct Machine {
     const LoadedKernel *kernel;
     const Launch *launch;
     SimMemory memory;
-    uint32_t wave_count, vgpr_count, lds_bytes, scratch_bytes, mode;
+    ChipModel model;
+    uint32_t wave_size, wave_count, vgpr_count, sgpr_count, lds_bytes, scratch_bytes, mode;
     uint32_t user_sgprs[16], set_user_sgprs, user_sgpr_count;
     bool spans_two_caches; /* WGP mode: a group's waves may have different L0 caches */
     uint64_t instruction_limit;
@@ -81,6 +95,7 @@ typedef enum Counter {
 typedef struct CounterState {
     uint32_t issued, done; /* operations are numbered from 1 */
     uint32_t done_at_barrier;
+    uint32_t last_unordered; /* until this one is done, a count above zero says nothing */
     uint64_t finish_times[COUNTER_DEPTH]; /* of the latest operations, by their numbers */
 } CounterState;
 
@@ -102,6 +117,21 @@ typedef struct Scoreboard {
     uint64_t cache_invalidated_in_phase;
 } Scoreboard;
 
+#define MOST_WAIT_STATES 5
+
+/* For wait_states.h. */
+typedef struct RecentSteps {
+    const Step *steps[MOST_WAIT_STATES];    /* the latest first; null for a mere wait state */
+    uint64_t opened;                        /* their WaitFacts' `opens`, a byte each */
+    uint32_t numbered_sgprs, special_sgprs; /* the most that any step has needed */
+} RecentSteps;
+
+typedef struct Bank {
+    Vector *vgprs, *scratch;
+    uint32_t scratch_words_ready; /* the rest have yet to be filled with poison */
+    uint32_t index;
+} Bank;
+
 typedef struct Group Group;
 
 typedef enum WaveState {
@@ -114,13 +144,13 @@ typedef struct Wave {
     Group *group;
     Step *step; /* the one that is running, or runs next */
     WaveState state;
-    uint32_t index, mode;
-    LaneMask launched;
+    uint32_t index, mode, bank_count;
+    uint64_t launched; /* a bit for each lane */
     uint64_t instructions, clock, stalled;
-    Vector *vgprs, *scratch;
-    uint32_t scratch_words_ready; /* the rest have yet to be filled with poison */
-    Word sgprs[AMD_VGPR0];        /* by operand code; null stays zero */
+    Bank bank, other_bank;
+    Word sgprs[AMD_VGPR0]; /* by operand code; null stays zero */
     Scoreboard scoreboard;
+    RecentSteps recent;
 } Wave;
 
 struct Group {
@@ -136,9 +166,43 @@ struct Group {
     ARRAY(Step *) steps;
 };
 
+/* Makes the next bank current, and says whether there was one. After the last comes the first. */
+static inline bool wave_next_bank(Wave *wave)
+{
+    if (wave->bank_count == 1)
+        return false;
+    SWAP(Bank, wave->bank, wave->other_bank);
+    return wave->bank.index;
+}
+
+static inline unsigned wave_size(const Wave *wave)
+{
+    return wave->bank_count * BANK_LANES;
+}
+
+/* The wave's number for the current bank's lane 0. */
+static inline unsigned wave_first_lane(const Wave *wave)
+{
+    return wave->bank.index * BANK_LANES;
+}
+
+/* The active lanes of the current bank. */
 static inline LaneMask wave_exec(const Wave *wave)
 {
-    return wave->sgprs[AMD_EXEC].value;
+    return wave->sgprs[AMD_EXEC + wave->bank.index].value;
+}
+
+static inline uint64_t wave_whole_exec(const Wave *wave)
+{
+    uint64_t high = wave->bank_count > 1 ? wave->sgprs[AMD_EXEC_HI].value : 0;
+    return high << BANK_LANES | wave->sgprs[AMD_EXEC].value;
+}
+
+/* How far from SCRATCH_ADDRESS the wave's own part lies. Never 0, which a kernel might assume. */
+static inline uint32_t wave_scratch_offset(const Wave *wave)
+{
+    return 4096 +
+           wave->index * align_up(wave->group->machine->scratch_bytes * wave_size(wave), 1024);
 }
 
 static inline LaneMask lane_bit(unsigned lane)
@@ -148,7 +212,7 @@ static inline LaneMask lane_bit(unsigned lane)
 
 static inline Vector *wave_vgpr(const Wave *wave, AmdOperand operand)
 {
-    return &wave->vgprs[operand - AMD_VGPR0];
+    return &wave->bank.vgprs[operand - AMD_VGPR0];
 }
 
 static inline Word vector_get(const Vector *vector, unsigned lane)
@@ -184,16 +248,17 @@ static inline Word word_shift_down(Word word, unsigned shift)
     return (Word){word.value >> shift, word.poison >> shift, word.computed};
 }
 
-/* An entry of `sgprs` that no instruction can write. */
-#define ALWAYS_POISON AMD_LITERAL
+/* An entry of `sgprs` that no instruction can name. */
+#define ALWAYS_POISON (AMD_LITERAL - 1)
 
 #define UNWRITTEN_WORD ((Word){SIM_JUNK, UINT32_MAX, false})
 
 void vectors_fill_with_poison(Vector *vectors, size_t count);
 
 /* For a fault of the whole wave: blames its first active lane. */
-#define ANY_LANE WAVE_LANES
+#define ANY_LANE UINT32_MAX
 
+/* `lane` counts from the current bank's first. */
 _Noreturn void wave_fault(Wave *wave, unsigned lane, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* `what` is "the address", say. */
@@ -205,8 +270,11 @@ const char *wave_register_name(const Wave *wave, AmdOperand operand);
 
 static inline void wave_set_sgpr(Wave *wave, AmdOperand operand, Word word)
 {
-    if (UNLIKELY(operand == AMD_EXEC && word.poison))
-        wave_fault_on_poison(wave, trailing_zeros(word.poison), "the branch mask", operand);
+    if (UNLIKELY(word.poison) && (unsigned)(operand - AMD_EXEC) < wave->bank_count)
+        wave_fault_on_poison(wave,
+                             (operand - AMD_EXEC - wave->bank.index) * BANK_LANES +
+                                 trailing_zeros(word.poison),
+                             "the branch mask", operand);
     if (operand != AMD_NULL)
         wave->sgprs[operand] = word;
 }
