@@ -21,9 +21,11 @@ static void end_code_pass(Passes *passes, const AmdCode *code)
         amd_print_code(&passes->dump, code);
 }
 
+/* These passes use instructions that came with RDNA. */
 static void improve(Passes *passes, const char *name, void (*pass)(AmdCode *), AmdCode *code)
 {
-    if (passes->options->optimise && pass_begin(passes, name)) {
+    if (code->chip->generation == AMD_GFX11 && passes->options->optimise &&
+        pass_begin(passes, name)) {
         pass(code);
         end_code_pass(passes, code);
     }
@@ -31,7 +33,10 @@ static void improve(Passes *passes, const char *name, void (*pass)(AmdCode *), A
 
 static void finish_code(Passes *passes, AmdCode *code)
 {
-    if (pass_begin(passes, "shrink")) {
+    bool must_shrink = !code->chip->has_long_literals;
+    if (must_shrink)
+        pass_begin_required(passes, "shrink");
+    if (must_shrink || pass_begin(passes, "shrink")) {
         amd_shrink(code, !pass_is_disabled(passes, "tie-mad"));
         end_code_pass(passes, code);
     }

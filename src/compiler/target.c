@@ -21,12 +21,6 @@ static const char *const xe_lp_extensions[] = {COMMON_EXTENSIONS, "cl_intel_requ
 static const char *const gen9_extensions[] = {COMMON_EXTENSIONS, "cl_intel_required_subgroup_size",
                                               "cl_khr_fp64", NULL};
 
-/* Not __AMDGCN__ or __gfx1100__: programs take those to promise clang's builtins and assembly. */
-static const char *const gfx1100_macros[] = {
-    "__CRULLER_AMD__", "__CRULLER_GFX1100__", "FP_FAST_FMA",
-    "FP_FAST_FMAF",    "FP_FAST_FMA_HALF",    NULL,
-};
-
 static const char *const xe_lp_macros[] = {"__CRULLER_INTEL__", "__CRULLER_XE_LP__", "FP_FAST_FMAF",
                                            NULL};
 static const char *const gen9_macros[] = {"__CRULLER_INTEL__", "__CRULLER_GEN9__", "FP_FAST_FMA",
@@ -47,18 +41,27 @@ static const void *find_amd_chip(const char *name)
     return amd_chip_named(name);
 }
 
+/* Not __AMDGCN__ or __gfx1100__: programs take those to promise clang's builtins and assembly. */
+#define AMD_TARGET(number, lanes, products)                                                       \
+    {                                                                                             \
+        .name = "gfx" #number, .description = "AMD " products ", wave" #lanes,                    \
+        .macros =                                                                                 \
+            (const char *const[]){"__CRULLER_AMD__", "__CRULLER_GFX" #number "__", "FP_FAST_FMA", \
+                                  "FP_FAST_FMAF",    "FP_FAST_FMA_HALF",           NULL},         \
+        .binary_ending = ".hsaco", .backend = &amd_backend, .find_chip = find_amd_chip,           \
+        .extensions = amd_extensions, .subgroup_width = (lanes), .local_memory_bytes = 64 * 1024, \
+        .least_registers = AMD_LEAST_REGISTERS, .most_registers = AMD_MAX_VGPRS                   \
+    }
+
 static const Target targets[] = {
-    {.name = "gfx1100",
-     .description = "AMD RDNA 3 (Radeon RX 7900), wave32, HSA code object v5",
-     .binary_ending = ".hsaco",
-     .backend = &amd_backend,
-     .find_chip = find_amd_chip,
-     .extensions = amd_extensions,
-     .macros = gfx1100_macros,
-     .subgroup_width = 32,
-     .local_memory_bytes = 64 * 1024,
-     .least_registers = AMD_LEAST_REGISTERS,
-     .most_registers = AMD_MAX_VGPRS},
+    AMD_TARGET(1100, 32, "RDNA 3 (Radeon RX 7900, Pro W7800 and W7900)"),
+    AMD_TARGET(1101, 32, "RDNA 3 (Radeon RX 7700 XT and 7800 XT, Pro W7700)"),
+    AMD_TARGET(1102, 32, "RDNA 3 (Radeon RX 7600, Pro W7500 and W7600)"),
+    AMD_TARGET(1103, 32, "RDNA 3 (Radeon 740M, 760M and 780M)"),
+    AMD_TARGET(1150, 32, "RDNA 3.5 (Radeon 880M and 890M)"),
+    AMD_TARGET(1151, 32, "RDNA 3.5 (Radeon 8040S, 8050S and 8060S)"),
+    AMD_TARGET(900, 64, "Vega 10 (Radeon RX Vega 56 and 64, Instinct MI25)"),
+    AMD_TARGET(906, 64, "Vega 20 (Radeon VII, Instinct MI50 and MI60)"),
     {.name = "xe-lp",
      .description = "Intel Xe-LP (Tiger Lake to Raptor Lake), SIMD8 to 32, zebin",
      .extensions = xe_lp_extensions,

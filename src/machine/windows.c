@@ -103,6 +103,22 @@ static bool try_free_place(Plan *plan, Window *window, unsigned index, unsigned 
     return true;
 }
 
+/* Registers beyond the limit serve a result that asks for them, and the uses that find it there. */
+static bool try_beyond_limit(Plan *plan, Window *window)
+{
+    const MachOperand *first = window->operands;
+    if (window->is_def && !(first->constraints & MACH_PREFERS))
+        return false;
+    const MachClass *class = plan->file->class;
+    unsigned base = window->is_def ? first->reg : plan->assigner->reg_of[first->value];
+    if (base < class->limit || base + window->size > plan->file->count ||
+        base % mach_window_align(class, window->size) || (first->constraints & MACH_RANGED) ||
+        cost_at(plan, window, base, false))
+        return false;
+    claim(plan, window, base);
+    return true;
+}
+
 static bool claim_cheapest(Plan *plan, Window *window, bool packed)
 {
     Span span = span_for(plan, window);
@@ -152,9 +168,12 @@ static bool plan_cheaply(Plan *plan)
     Window *end = plan->windows + plan->count;
     start_plan(plan);
     for (Window *window = plan->windows; window < end && !window->is_def; window++)
-        if (window->base == MACH_NO_REG && !share_with_twin(plan, window))
+        if (window->base == MACH_NO_REG && !share_with_twin(plan, window) &&
+            !try_beyond_limit(plan, window))
             try_free_place(plan, window, 0, assigner->reg_of[window->operands->value]);
     for (Window *window = plan->windows; window < end; window++) {
+        if (window->is_def && window->base == MACH_NO_REG)
+            try_beyond_limit(plan, window);
         for (unsigned i = 0; window->is_def && window->base == MACH_NO_REG && i < window->size; i++)
             try_free_place(plan, window, i, assigner_hint(assigner, window->operands[i].value));
         if (window->base == MACH_NO_REG && !share_with_twin(plan, window) &&

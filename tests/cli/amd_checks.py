@@ -14,7 +14,7 @@ Section = namedtuple("Section", "address data")
 Symbol = namedtuple("Symbol", "address size kind")
 
 ENTRY_OFFSET = slice(16, 24)  # in a kernel descriptor
-GETPC_MASK, GETPC = 0xff80ffff, 0xbe804700
+GETPC_MASK, GETPCS = 0xff80ffff, (0xbe804700, 0xbe801c00)  # on gfx11 and gfx9
 
 
 class Elf:
@@ -109,7 +109,7 @@ def without_addresses(elf, name):
         words = struct.unpack(f"<{len(data) // 4}I", data)
         for i, word in enumerate(words[:-4]):
             # s_getpc_b64 and two additions of literals.
-            if word & GETPC_MASK == GETPC and all(words[i + j] >> 8 & 255 == 255 for j in (1, 3)):
+            if word & GETPC_MASK in GETPCS and all(~words[i + j] & 0xff00 == 0 for j in (1, 3)):
                 distance, = struct.unpack("<q", struct.pack("<II", words[i + 2], words[i + 4]))
                 pointers[4 * i] = symbol.address + 4 * (i + 1) + distance
                 data[4 * i + 8:4 * i + 12] = data[4 * i + 16:4 * i + 20] = bytes(4)

@@ -48,14 +48,14 @@ static inline void count_register(AmdKernel *kernel, AmdOperand operand, unsigne
         kernel->uses_vcc = true;
 }
 
-static void count_registers(AmdKernel *kernel, const AmdInst *inst)
+static void count_registers(const AmdChip *chip, AmdKernel *kernel, const AmdInst *inst)
 {
     const AmdOpInfo *info = &amd_ops[inst->op];
-    count_register(kernel, inst->dst[0], info->dst[0].dwords);
-    count_register(kernel, inst->dst[1], info->dst[1].dwords);
+    count_register(kernel, inst->dst[0], amd_operand_dwords(chip, info->dst[0]));
+    count_register(kernel, inst->dst[1], amd_operand_dwords(chip, info->dst[1]));
     count_register(kernel, inst->src[0], amd_source_dwords(inst, 0));
     count_register(kernel, inst->src[1], info->src[1].dwords);
-    count_register(kernel, inst->src[2], info->src[2].dwords);
+    count_register(kernel, inst->src[2], amd_operand_dwords(chip, info->src[2]));
     count_register(kernel, inst->src[3], info->src[3].dwords);
     kernel->uses_vcc |= amd_has(inst, AMD_OP_READS_VCC);
 }
@@ -69,9 +69,9 @@ static void encode_body(Assembler *assembler, const AmdCodeList *block, Layout *
     bool has_written_scc = false;
     for (uint32_t index = 0; index < block->count; index++) {
         const AmdCodeInst *item = &block->items[index];
-        count_registers(kernel, &item->inst);
+        count_registers(assembler->code->chip, kernel, &item->inst);
         if (item->inst.encoding == AMD_VOPD)
-            count_registers(kernel, &block->items[++index].inst);
+            count_registers(assembler->code->chip, kernel, &block->items[++index].inst);
         assembler->scc_crosses_blocks |= !has_written_scc && amd_has(&item->inst, AMD_OP_READS_SCC);
         has_written_scc |= amd_has(&item->inst, AMD_OP_WRITES_SCC);
         if (amd_has(&item->inst, AMD_OP_BRANCH)) {
@@ -90,14 +90,14 @@ static void encode_body(Assembler *assembler, const AmdCodeList *block, Layout *
     layout->body_words = bodies->count - layout->body;
 }
 
-static AmdInst on_spare(AmdOp op, unsigned half, AmdOperand second)
+static AmdInst on_spare(const AmdCode *code, AmdOp op, unsigned half, AmdOperand second)
 {
     const AmdOpInfo *info = &amd_ops[op];
     AmdInst inst = amd_inst(op);
     if (info->dst[0].kind)
-        inst.dst[0] = AMD_SPARE_PAIR + half;
+        inst.dst[0] = code->spare_pair + half;
     if (info->src[0].kind)
-        inst.src[0] = amd_has(&inst, AMD_OP_READS_RESULT) ? second : AMD_SPARE_PAIR + half;
+        inst.src[0] = amd_has(&inst, AMD_OP_READS_RESULT) ? second : code->spare_pair + half;
     if (info->src[1].kind)
         inst.src[1] = second;
     return inst;
@@ -116,20 +116,21 @@ static Branch expand_branch(const Assembler *assembler, const Layout *layout, in
     if (!layout->is_far)
         return (Branch){{amd_with_immediate(op, distance - 1)}, 1};
 
+    const AmdCode *code = assembler->code;
     Branch branch = {.count = op != AMD_S_BRANCH};
     bool keeps_scc = assembler->scc_crosses_blocks;
-    branch.insts[branch.count++] = on_spare(AMD_S_GETPC_B64, 0, AMD_NO_OPERAND);
+    branch.insts[branch.count++] = on_spare(code, AMD_S_GETPC_B64, 0, AMD_NO_OPERAND);
     int64_t bytes = (distance - branch.count) * 4;
     AmdInst *add = &branch.insts[branch.count++];
-    *add = on_spare(keeps_scc ? AMD_S_ADDC_U32 : AMD_S_ADD_U32, 0, AMD_LITERAL);
+    *add = on_spare(code, keeps_scc ? AMD_S_ADDC_U32 : AMD_S_ADD_U32, 0, AMD_LITERAL);
     add->literal = (uint32_t)bytes;
-    branch.insts[branch.count++] =
-        on_spare(AMD_S_ADDC_U32, 1, amd_inline_constant(bytes < 0 ? UINT32_MAX : 0, 32, false));
+    branch.insts[branch.count++] = on_spare(
+        code, AMD_S_ADDC_U32, 1, amd_inline_constant(bytes < 0 ? UINT32_MAX : 0, 32, false));
     if (keeps_scc) {
-        branch.insts[branch.count++] = on_spare(AMD_S_BITCMP1_B32, 0, AMD_INLINE_ZERO);
-        branch.insts[branch.count++] = on_spare(AMD_S_BITSET0_B32, 0, AMD_INLINE_ZERO);
+        branch.insts[branch.count++] = on_spare(code, AMD_S_BITCMP1_B32, 0, AMD_INLINE_ZERO);
+        branch.insts[branch.count++] = on_spare(code, AMD_S_BITSET0_B32, 0, AMD_INLINE_ZERO);
     }
-    branch.insts[branch.count++] = on_spare(AMD_S_SETPC_B64, 0, AMD_NO_OPERAND);
+    branch.insts[branch.count++] = on_spare(code, AMD_S_SETPC_B64, 0, AMD_NO_OPERAND);
     /* The conditional branches stand in pairs of opposites. */
     if (op != AMD_S_BRANCH)
         branch.insts[0] =
@@ -176,7 +177,7 @@ static void emit_block(Assembler *assembler, const Layout *layout)
     Branch branch = expand_branch(assembler, layout, branch_distance(assembler, layout));
     for (unsigned i = 0; i < branch.count; i++) {
         words += encode(assembler->code, &branch.insts[i], layout->branch->loc, words);
-        count_registers(kernel, &branch.insts[i]);
+        count_registers(assembler->code->chip, kernel, &branch.insts[i]);
     }
     kernel->compiled.stats.instructions += branch.count;
 }
@@ -186,7 +187,10 @@ static void finish_stats(const AmdChip *chip, AmdKernel *kernel)
     KernelStats *stats = &kernel->compiled.stats;
     stats->code_bytes = kernel->code.count * sizeof *kernel->code.items;
     stats->vgprs = kernel->next_free_vgpr;
-    stats->sgprs = kernel->next_free_sgpr + (kernel->uses_vcc ? 2 : 0);
+    /* On gfx9 a wave has only the SGPRs that it asks for. */
+    if (chip->generation == AMD_GFX9)
+        kernel->next_free_sgpr = MAX(kernel->next_free_sgpr, amd_initial_sgprs(chip, kernel));
+    stats->sgprs = kernel->next_free_sgpr + amd_special_sgprs(chip, kernel->uses_vcc);
     stats->max_waves =
         amd_max_waves(chip, (AmdResources){stats->vgprs, stats->sgprs, stats->lds_bytes,
                                            kernel_max_group_size(kernel->compiled.signature)});

@@ -20,13 +20,15 @@ typedef struct AmdCode {
     Arena *arena;
     const AmdChip *chip;
     ARRAY(AmdCodeList) blocks;
+    AmdOperand spare_pair; /* two SGPRs that hold nothing between blocks */
 } AmdCode;
 
 /* The passes run in this order: shrink, waits, dual issue, VGPR release, hazards, clauses, delays.
  * After dual issue, a VOPD is two neighbouring items of a list. */
 
 /* Gives each ALU instruction its shortest form: the 32-bit encodings, with sources exchanged where
- * that helps; v_fmac, v_fmaak and v_fmamk; the SOPK forms. Until then VALU code is all VOP3. */
+ * that helps; the short multiply-adds; the SOPK forms. Until then VALU code is all VOP3, so a chip
+ * whose VOP3 takes no literal can't do without this. */
 void amd_shrink(AmdCode *code, bool tie_multiply_add);
 
 /* Adds the s_waitcnt that each use of a loaded register needs, with the highest count that is safe.
@@ -34,27 +36,28 @@ void amd_shrink(AmdCode *code, bool tie_multiply_add);
  * `force` waits for everything after each memory instruction. */
 void amd_insert_waits(AmdCode *code, bool force);
 
-/* Optional: pairs nearby independent VALU instructions, so that they issue in one cycle. */
+/* Optional, for gfx11: pairs nearby independent VALU instructions, so that they issue in one cycle.
+ */
 void amd_pair_dual_issue(AmdCode *code);
 
-/* Optional: lets another wave have the VGPRs while this one's last stores complete. */
+/* Optional, for gfx11: lets another wave have the VGPRs while this one's last stores complete. */
 void amd_release_vgprs(AmdCode *code);
 
 /* Works round the hazards that the hardware leaves to software. */
 void amd_fix_hazards(AmdCode *code);
 
-/* Optional: marks runs of accesses to neighbouring memory, so that no other wave comes between. */
+/* Optional, for gfx11: marks runs of accesses to neighbouring memory, so that no other wave comes
+ * between. */
 void amd_form_clauses(AmdCode *code);
 
-/* Optional: adds the s_delay_alu that let another wave issue while a result is on its way. */
+/* Optional, for gfx11: adds the s_delay_alu that let another wave issue while a result is on its
+ * way. */
 void amd_insert_delays(AmdCode *code);
 
 /* Resolves branches, at any distance, and encodes. Fills in the kernel's code, fixups, register
  * counts, and the statistics that follow from those and from its signature, its wanted group ids
- * and its lds_bytes, which must be set. A far branch may overwrite AMD_SPARE_PAIR. */
+ * and its lds_bytes, which must be set. A far branch may overwrite the spare pair. */
 void amd_assemble(const AmdCode *code, AmdKernel *kernel, Arena *kernel_arena);
-
-#define AMD_SPARE_PAIR 104 /* s[104:105] are never allocated */
 
 /* How many items of its list the instruction takes. */
 static inline unsigned amd_code_width(const AmdCodeInst *item)

@@ -2,8 +2,6 @@
  * more than one literal, and no more scalar reads than the constant bus carries. */
 #include "amd/codegen/selector.h"
 
-#define CONSTANT_BUS_READS 2
-
 /* Holding a copy for longer than this many instructions costs more than making another. */
 #define RECENT_DISTANCE 48
 
@@ -44,17 +42,23 @@ Word sel_copy(Selector *sel, AmdClass to, Word word)
     return copy;
 }
 
-Word sel_in_vgpr(Selector *sel, Word word)
+static Word in_class(Selector *sel, AmdClass class_id, Word word)
 {
-    if (sel_is_vgpr(sel, word))
+    if (word.kind == MACH_VALUE && mach_class_of(sel->function, word.value) == class_id)
         return word;
-    RecentCopy *recent = &sel->recent_copies[hash_u64(word.value) % COUNT_OF(sel->recent_copies)];
+    RecentCopy *recent =
+        &sel->recent_copies[class_id == AMD_CLASS_VGPR][hash_u64(word.value) % RECENT_COPIES];
     uint32_t now = current_list(sel)->count;
     if (!mach_same(recent->from, word) || recent->block != sel->block ||
         now - recent->at > RECENT_DISTANCE)
-        *recent = (RecentCopy){word, sel_copy(sel, AMD_CLASS_VGPR, word), sel->block, now};
+        *recent = (RecentCopy){word, sel_copy(sel, class_id, word), sel->block, now};
     recent->at = now;
     return recent->to;
+}
+
+Word sel_in_vgpr(Selector *sel, Word word)
+{
+    return in_class(sel, AMD_CLASS_VGPR, word);
 }
 
 Word sel_scalar(Selector *sel, Word word)
@@ -89,8 +93,8 @@ void sel_window(Selector *sel, AmdClass class_id, const Word *words, unsigned co
 {
     for (unsigned i = 0; i < count; i++) {
         Word word = class_id == AMD_CLASS_SGPR ? sel_scalar(sel, words[i]) : words[i];
-        if (class_id == AMD_CLASS_VGPR && count == 1)
-            word = sel_in_vgpr(sel, word);
+        if (count == 1)
+            word = in_class(sel, class_id, word);
         else if (word.kind != MACH_VALUE || mach_class_of(sel->function, word.value) != class_id)
             word = sel_copy(sel, class_id, word);
         window[i] = mach_with(word, i ? MACH_FOLLOWS : 0);
@@ -110,6 +114,7 @@ typedef struct ScalarReads {
     Wide items[4];
     unsigned count, limit;
     Word literal;
+    bool takes_literal; /* in the source being placed */
 } ScalarReads;
 
 static bool take_scalar(ScalarReads *reads, Wide value)
@@ -150,13 +155,17 @@ static Word embed_constant(ScalarReads *reads, AmdOperandInfo info, Source sourc
     /* A double's literal is its upper half, and LLVM's syntax can't put a modifier on it. */
     Word literal = is_wide ? value.high : mach_constant((uint32_t)bits);
     bool fits = !is_wide || (info.is_float && !value.low.value && !source.neg && !source.abs);
-    return fits && take_literal(reads, literal) ? literal : (Word){0};
+    return fits && reads->takes_literal && take_literal(reads, literal) ? literal : (Word){0};
 }
 
 /* Writes the source's operands, and returns how many they are. */
 static unsigned place_source(Selector *sel, ScalarReads *reads, AmdOperandInfo info, Source source,
                              Word *out)
 {
+    if (info.kind == AMD_KIND_MASK) {
+        info.dwords = amd_mask_dwords(sel->chip);
+        source.value = sel_full_mask(sel, source.value);
+    }
     if (info.dwords < 2)
         source.value.high = (Word){0};
     Wide value = source.value;
@@ -176,80 +185,102 @@ static unsigned place_source(Selector *sel, ScalarReads *reads, AmdOperandInfo i
     return info.dwords;
 }
 
-static unsigned place_sources(Selector *sel, const AmdOpInfo *info, const Source *sources,
-                              Word *uses, uint16_t *modifiers)
+/* Whether a literal as that source leaves the instruction a short form, whatever registers it gets.
+ * Its other sources will be VGPRs, as the literal takes the constant bus. */
+static bool stays_short(const Selector *sel, AmdOp op, const Source *sources, unsigned index)
 {
+    const AmdOpInfo *info = &amd_ops[op];
+    for (unsigned i = 0; i < 3 && info->src[i].kind != AMD_KIND_NONE; i++)
+        if (sources[i].neg || sources[i].abs || info->src[i].kind == AMD_KIND_MASK ||
+            (i != index && sources[i].value.low.kind != MACH_VALUE))
+            return false;
+    return op == AMD_V_MAD_F32 || (amd_shortest_encoding(sel->chip, op) <= AMD_VOP2 &&
+                                   !info->dst[1].kind && (index == 0 || info->twin));
+}
+
+static bool keeps_result_apart(const Selector *sel, const AmdOpInfo *info)
+{
+    return (info->properties & AMD_OP_RESULT_APART) &&
+           amd_chip_has(sel->chip, AMD_ERRATUM_WIDE_MAD_OVERLAP);
+}
+
+static unsigned place_sources(Selector *sel, AmdOp op, const Source *sources, Word *uses,
+                              uint16_t *modifiers)
+{
+    const AmdOpInfo *info = &amd_ops[op];
+    bool is_scalar = info->encoding <= AMD_SOPC;
     ScalarReads reads;
     reads.count = 0;
     reads.literal = (Word){0};
-    reads.limit = info->properties & AMD_OP_ONE_CONSTANT ? 1 : CONSTANT_BUS_READS;
+    reads.limit = info->properties & AMD_OP_ONE_CONSTANT ? 1 : sel->chip->constant_bus_reads;
     /* A mask has no other place, so it takes its turn on the bus first. */
     reads.limit -= info->src[2].kind == AMD_KIND_MASK || (info->properties & AMD_OP_READS_VCC);
 
     unsigned count = 0;
     for (unsigned i = 0; i < 3 && info->src[i].kind != AMD_KIND_NONE; i++) {
+        reads.takes_literal =
+            is_scalar || sel->chip->has_long_literals || stays_short(sel, op, sources, i);
         count += place_source(sel, &reads, info->src[i], sources[i], uses + count);
         *modifiers |= sources[i].neg << (AMD_MODIFIER_NEG_SHIFT + i) |
                       sources[i].abs << (AMD_MODIFIER_ABS_SHIFT + i);
     }
-    if (info->properties & AMD_OP_READS_VCC)
+    if (info->properties & AMD_OP_READS_VCC) {
         uses[count++] = mach_at(sources[3].value.low, MACH_FIXED | MACH_IMPLICIT, AMD_VCC);
-    if (info->properties & AMD_OP_RESULT_APART)
+        if (sources[3].value.high.kind != MACH_ABSENT)
+            uses[count++] = mach_with(sources[3].value.high, MACH_FOLLOWS);
+    }
+    if (keeps_result_apart(sel, info))
         for (unsigned i = 0; i < count; i++)
             if (sel_is_vgpr(sel, uses[i]))
                 uses[i].constraints |= MACH_LATE_KILL;
     return count;
 }
 
-/* The short encodings have no field for a mask, and use VCC. */
-static Word new_mask(Selector *sel, Word *def)
-{
-    Word mask = mach_new_value(sel->function, AMD_CLASS_SGPR);
-    *def = mach_at(mask, MACH_PREFERS, AMD_VCC);
-    return mask;
-}
-
 static Wide new_result(Selector *sel, AmdOperandInfo info, Word *defs)
 {
-    if (info.kind == AMD_KIND_MASK)
-        return narrow(new_mask(sel, defs));
     AmdClass class_id = info.kind == AMD_KIND_VGPR ? AMD_CLASS_VGPR : AMD_CLASS_SGPR;
+    unsigned dwords = amd_operand_dwords(sel->chip, info);
     Wide result = {0};
-    if (info.dwords > 0)
+    if (dwords > 0)
         defs[0] = result.low = mach_new_value(sel->function, class_id);
-    if (info.dwords > 1)
+    if (dwords > 1)
         defs[1] = mach_with(result.high = mach_new_value(sel->function, class_id), MACH_FOLLOWS);
+    /* The short encodings have no field for a mask, and use VCC. */
+    if (info.kind == AMD_KIND_MASK)
+        defs[0] = mach_at(result.low, MACH_PREFERS, AMD_VCC);
     return result;
 }
 
-Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Word *carry)
+Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry)
 {
     const AmdOpInfo *info = &amd_ops[op];
     Word uses[MAX_ALU_OPERANDS];
     uint16_t modifiers = 0;
-    unsigned use_count = place_sources(sel, info, sources, uses, &modifiers);
-    bool has_carry = info->dst[1].kind != AMD_KIND_NONE;
+    unsigned use_count = place_sources(sel, op, sources, uses, &modifiers);
+    unsigned result_words = amd_operand_dwords(sel->chip, info->dst[0]);
+    bool drops_carry = info->dst[1].kind && !carry && sel->chip->has_null;
+    unsigned carry_words = drops_carry ? 1 : amd_operand_dwords(sel->chip, info->dst[1]);
     bool reads_scc = info->properties & AMD_OP_READS_SCC;
     bool writes_scc = info->properties & AMD_OP_WRITES_SCC;
 
     MachInst *inst =
-        sel_append(sel, op, info->dst[0].dwords + has_carry + writes_scc, use_count + reads_scc);
+        sel_append(sel, op, result_words + carry_words + writes_scc, use_count + reads_scc);
     inst->modifiers = modifiers;
     for (unsigned i = 0; i < use_count; i++)
         mach_uses(inst)[i] = uses[i];
     if (reads_scc)
         mach_uses(inst)[use_count] = sel_read_scc(sel);
 
-    Wide result = new_result(sel, info->dst[0], inst->operands);
-    Word *def = inst->operands + info->dst[0].dwords;
-    if (has_carry && carry)
-        *carry = new_mask(sel, def++);
-    else if (has_carry)
-        *def++ = mach_special(AMD_NULL);
+    Wide result = new_result(sel, info->dst[0], inst->operands), unwanted;
+    Word *def = inst->operands + result_words;
+    if (drops_carry)
+        *def = mach_special(AMD_NULL);
+    else if (carry_words)
+        *(carry ? carry : &unwanted) = new_result(sel, info->dst[1], def);
     if (writes_scc) {
         sel->scc = mach_new_value(sel->function, AMD_CLASS_SCC);
         sel->scc_at = current_list(sel)->count - 1;
-        *def = mach_with(sel->scc, MACH_IMPLICIT);
+        def[carry_words] = mach_with(sel->scc, MACH_IMPLICIT);
     }
     return result;
 }

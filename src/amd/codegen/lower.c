@@ -1,5 +1,7 @@
 #include "amd/codegen/lower.h"
 
+#include "amd/codegen/edits.h"
+
 AmdInst *lowering_emit(Lowering *lowering, AmdOp op)
 {
     AmdCodeInst emitted = {.inst = amd_inst(op), .loc = lowering->loc};
@@ -46,6 +48,18 @@ static void lower_global_address(Lowering *lowering, const MachInst *from)
     }
 }
 
+/* The two kinds stand in one order in the table. */
+void lowering_reach_scratch(const Lowering *lowering, AmdInst *inst)
+{
+    if (!lowering->chip->has_buffer_scratch)
+        return;
+    inst->op += AMD_BUFFER_LOAD_U8 - AMD_SCRATCH_LOAD_U8;
+    inst->encoding = AMD_MUBUF;
+    inst->flags |= inst->src[0] == AMD_NO_OPERAND ? 0 : AMD_OFFEN;
+    inst->src[3] = inst->src[2] == AMD_NO_OPERAND ? AMD_INLINE_ZERO : inst->src[2];
+    inst->src[2] = lowering->scratch_descriptor;
+}
+
 static void lower_inst(Lowering *lowering, const MachInst *from)
 {
     AmdOp op = (AmdOp)(from->op - MACH_FIRST_VENDOR_OP);
@@ -60,6 +74,8 @@ static void lower_inst(Lowering *lowering, const MachInst *from)
     inst->neg = from->modifiers >> AMD_MODIFIER_NEG_SHIFT & 7;
     inst->abs = from->modifiers >> AMD_MODIFIER_ABS_SHIFT & 7;
     inst->flags = from->modifiers >> AMD_MODIFIER_FLAGS_SHIFT;
+    if (inst->encoding == AMD_SCRATCH)
+        lowering_reach_scratch(lowering, inst);
 
     /* The short form must write its carry to VCC, which is free if the carry in died there. */
     if ((op == AMD_V_ADD_CO_CI_U32 || op == AMD_V_SUB_CO_CI_U32) && inst->src[2] == AMD_VCC &&
@@ -81,6 +97,43 @@ static void lower_block(Lowering *lowering, const MachBlock *block)
     }
 }
 
+/* On gfx9 each SGPR counts against occupancy, so these go right above the allocated ones. */
+static void place_reserved_sgprs(Lowering *lowering, const AmdKernel *kernel, bool uses_scratch)
+{
+    const AmdChip *chip = lowering->chip;
+    if (chip->generation != AMD_GFX9) {
+        lowering->spare_pair = chip->sgprs - AMD_SPARE_SGPRS;
+        lowering->scalar_temporary = AMD_VCC_HI; /* a wave of 32 has no other use for it */
+        return;
+    }
+    /* The wave's scratch offset arrives after the group ids. */
+    uint32_t used =
+        MAX(lowering->function->used.of[AMD_CLASS_SGPR], amd_scratch_offset_sgpr(chip, kernel) + 1);
+    lowering->scratch_descriptor = align_up(used, AMD_SCRATCH_DESCRIPTOR_SGPRS);
+    lowering->spare_pair = uses_scratch
+                               ? lowering->scratch_descriptor + AMD_SCRATCH_DESCRIPTOR_SGPRS
+                               : (AmdOperand)align_up(used, 2);
+    lowering->scalar_temporary = lowering->spare_pair + 1;
+}
+
+/* Whether there is scratch is known only after spilling. So the descriptor that a wave starts with
+ * is no value of the function's, and is moved out of the way before anything else runs. */
+static void set_up_buffer_scratch(const Lowering *lowering, AmdCode *code, const AmdKernel *kernel)
+{
+    static const uint16_t ops[] = {AMD_S_ADD_U32, AMD_S_ADDC_U32, AMD_S_MOV_B64};
+    AmdOperand addends[] = {amd_scratch_offset_sgpr(code->chip, kernel), AMD_INLINE_ZERO,
+                            AMD_NO_OPERAND};
+    AmdEdits edits = {0};
+    for (unsigned word = 0; word < COUNT_OF(ops); word++) {
+        AmdInst inst = amd_inst(ops[word]);
+        inst.dst[0] = lowering->scratch_descriptor + word;
+        inst.src[0] = AMD_SGPR0 + word;
+        inst.src[1] = addends[word];
+        ARRAY_PUSH(code->arena, &edits, (AmdEdit){0, inst});
+    }
+    amd_apply_edits(code, &code->blocks.items[0], &edits);
+}
+
 AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel)
 {
     KernelStats *stats = &kernel->compiled.stats;
@@ -89,12 +142,14 @@ AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *
     uint32_t spill_base = (uint32_t)align_up(stats->private_bytes, 4);
     AmdOperand first_spare = (AmdOperand)(AMD_VGPR0 + function->used.of[AMD_CLASS_VGPR]);
     Lowering lowering = {.function = function,
+                         .chip = chip,
                          .arena = arena,
                          .orderer = copy_orderer_create(function, arena),
                          .spill_base = spill_base,
                          .scratch_end = spill_base,
                          .temporary = first_spare,
                          .first_host = (AmdOperand)(first_spare + spills_vgprs)};
+    place_reserved_sgprs(&lowering, kernel, spill_base || spills_vgprs);
     AmdCodeList *blocks = ARENA_ZEROED(arena, AmdCodeList, function->blocks.count);
     MACH_FOREACH_BLOCK (block, function) {
         lowering.out = &blocks[block];
@@ -103,5 +158,9 @@ AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *
     stats->scratch_bytes = lowering.scratch_end;
     stats->spilled_sgprs = function->spilled.of[AMD_CLASS_SGPR];
     stats->spilled_vgprs = function->spilled.of[AMD_CLASS_VGPR];
-    return lower_branches(function, chip, blocks);
+    AmdCode code = lower_branches(function, chip, blocks);
+    code.spare_pair = lowering.spare_pair;
+    if (chip->has_buffer_scratch && stats->scratch_bytes)
+        set_up_buffer_scratch(&lowering, &code, kernel);
+    return code;
 }

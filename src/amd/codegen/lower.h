@@ -6,6 +6,7 @@
 
 typedef struct Lowering {
     const MachFunction *function;
+    const AmdChip *chip;
     Arena *arena;
     AmdCodeList *out;
     SourceLoc loc;
@@ -14,12 +15,17 @@ typedef struct Lowering {
     uint32_t scratch_end;  /* after the last slot in use */
     AmdOperand first_host; /* the VGPRs whose lanes hold spilled SGPRs */
     AmdOperand temporary;  /* a VGPR for copies, if any VGPR is spilled */
+    AmdOperand scratch_descriptor, spare_pair;
+    AmdOperand scalar_temporary; /* an SGPR for copies */
 } Lowering;
 
 /* Valid until the next one. */
 AmdInst *lowering_emit(Lowering *lowering, AmdOp op);
 
 AmdOperand lowering_register(const Lowering *lowering, MachOperand operand);
+
+/* Makes a finished scratch instruction a buffer one, if the chip wants that. */
+void lowering_reach_scratch(const Lowering *lowering, AmdInst *inst);
 
 /* A MACH_COPY, MACH_MOVES or MACH_EDGE. Leaves SCC alone. */
 void lower_copies(Lowering *lowering, const MachInst *copy);

@@ -54,8 +54,8 @@ static bool is_mask_change(const Flow *flow, MachBlockId block)
 static bool ignores_exec(const Flow *flow, MachBlockId block)
 {
     const AmdInst *first = flow->code[block].count ? &flow->code[block].items[0].inst : NULL;
-    return first &&
-           (first->op == AMD_S_ENDPGM || (first->op == AMD_S_MOV_B32 && first->dst[0] == AMD_EXEC));
+    bool moves = first && (first->op == AMD_S_MOV_B32 || first->op == AMD_S_MOV_B64);
+    return moves ? first->dst[0] == AMD_EXEC : first && first->op == AMD_S_ENDPGM;
 }
 
 /* Vector and scalar arithmetic is harmless with no lane active. */

@@ -2,8 +2,6 @@
  * What has no direct instruction goes through a register that is never allocated. */
 #include "amd/codegen/lower.h"
 
-#define SCALAR_TEMPORARY AMD_VCC_HI /* a wave of 32 has no other use for it */
-
 #define SCRATCH_OFFSET_LIMIT 4096
 
 typedef enum PlaceKind {
@@ -49,16 +47,20 @@ static AmdInst *emit_move(Lowering *lowering, AmdOp op, AmdOperand to, Place fro
     return inst;
 }
 
-static AmdInst *emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot)
+static void emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot, AmdOperand vgpr)
 {
     uint32_t address = lowering->spill_base + slot * 4, near = address % SCRATCH_OFFSET_LIMIT;
     lowering->scratch_end = MAX(lowering->scratch_end, address + 4);
-    if (address != near)
-        emit_move(lowering, AMD_S_MOV_B32, SCALAR_TEMPORARY, constant_place(address - near));
+    /* A buffer's scalar offset counts the whole wave's bytes. */
+    uint32_t far =
+        (address - near) * (lowering->chip->has_buffer_scratch ? lowering->chip->wave_size : 1);
+    if (far)
+        emit_move(lowering, AMD_S_MOV_B32, lowering->scalar_temporary, constant_place(far));
     AmdInst *inst = lowering_emit(lowering, op);
-    inst->src[2] = address != near ? SCALAR_TEMPORARY : AMD_NO_OPERAND;
+    *(op == AMD_SCRATCH_LOAD_B32 ? &inst->dst[0] : &inst->src[1]) = vgpr;
+    inst->src[2] = far ? lowering->scalar_temporary : AMD_NO_OPERAND;
     inst->immediate = (int32_t)near;
-    return inst;
+    lowering_reach_scratch(lowering, inst);
 }
 
 static AmdOperand host_of(const Lowering *lowering, uint32_t slot, AmdOperand *lane)
@@ -79,11 +81,11 @@ static Place read_lane(Lowering *lowering, AmdOperand to, uint32_t slot)
 static void load(Lowering *lowering, AmdOperand to, Place from)
 {
     if (from.kind == PLACE_SCRATCH) {
-        emit_scratch(lowering, AMD_SCRATCH_LOAD_B32, from.number)->dst[0] = to;
+        emit_scratch(lowering, AMD_SCRATCH_LOAD_B32, from.number, to);
         return;
     }
     if (from.kind == PLACE_LANE)
-        from = read_lane(lowering, amd_is_vgpr(to) ? SCALAR_TEMPORARY : to, from.number);
+        from = read_lane(lowering, amd_is_vgpr(to) ? lowering->scalar_temporary : to, from.number);
     if (from.operand != to)
         emit_move(lowering, amd_is_vgpr(to) ? AMD_V_MOV_B32 : AMD_S_MOV_B32, to, from);
 }
@@ -93,14 +95,17 @@ static void move(Lowering *lowering, Place to, Place from)
     if (to.kind == PLACE_OPERAND) {
         load(lowering, to.operand, from);
     } else if (to.kind == PLACE_LANE) {
-        if (from.kind == PLACE_LANE)
-            from = read_lane(lowering, SCALAR_TEMPORARY, from.number);
+        if (from.kind == PLACE_LANE ||
+            (from.operand == AMD_LITERAL && !lowering->chip->has_long_literals)) {
+            load(lowering, lowering->scalar_temporary, from);
+            from = in_register(lowering->scalar_temporary);
+        }
         AmdInst *inst = emit_move(lowering, AMD_V_WRITELANE_B32, AMD_NO_OPERAND, from);
         inst->dst[0] = host_of(lowering, to.number, &inst->src[1]);
     } else {
         AmdOperand data = amd_is_vgpr(from.operand) ? from.operand : lowering->temporary;
         load(lowering, data, from);
-        emit_scratch(lowering, AMD_SCRATCH_STORE_B32, to.number)->src[1] = data;
+        emit_scratch(lowering, AMD_SCRATCH_STORE_B32, to.number, data);
     }
 }
 
@@ -111,8 +116,9 @@ static void exchange(Lowering *lowering, Place a, Place b)
         emit_move(lowering, AMD_V_SWAP_B32, a.operand, b);
         return;
     }
-    Place aside = in_register(a.kind == PLACE_LANE && b.kind == PLACE_LANE ? AMD_SPARE_PAIR
-                                                                           : SCALAR_TEMPORARY);
+    Place aside =
+        in_register(a.kind == PLACE_LANE && b.kind == PLACE_LANE ? lowering->spare_pair
+                                                                 : lowering->scalar_temporary);
     if (a.kind == PLACE_SCRATCH && b.kind == PLACE_SCRATCH)
         aside = (Place){PLACE_SCRATCH, AMD_NO_OPERAND,
                         lowering->function->target.classes[AMD_CLASS_SCRATCH].limit};

@@ -129,7 +129,7 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
                     .use_counts = ir_count_uses(ir, scratch),
                     .sign_extended = find_sign_extended(ir, scratch),
                     .values = ARENA_ZEROED(scratch, Wide, ir->insts.count),
-                    .saved_exec = ARENA_ZEROED(scratch, Word, ir->blocks.count)};
+                    .saved_exec = ARENA_ZEROED(scratch, Wide, ir->blocks.count)};
     sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
     sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
     function->loc = ir->loc;

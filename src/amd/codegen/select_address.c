@@ -149,10 +149,10 @@ static Address private_address(Selector *sel, Sum sum, uint32_t span)
     if (!sum.root || (sum.offset >= 0 && ir_fits_unsigned(sel->ir, sum.root, 31)))
         sum.offset = split_offset(&address, sum.offset, 0, GLOBAL_OFFSET_LIMIT, span);
     base = add_rest(sel, narrow(base), sum.offset).low;
-    if (sel_is_vgpr(sel, base))
-        address.vector.low = base;
-    else if (!word_is(base, 0))
-        address.scalar.low = base;
+    /* A buffer's scalar offset counts the whole wave's bytes, not one lane's. */
+    bool is_vector = sel_is_vgpr(sel, base) || sel->chip->has_buffer_scratch;
+    if (!word_is(base, 0))
+        (is_vector ? &address.vector : &address.scalar)->low = base;
     return address;
 }
 

@@ -1,7 +1,7 @@
-/* Comparisons, logic on lane masks, and choosing by a boolean.
+/* Comparisons, logic, and choosing by a boolean.
  *
- * A uniform float comparison runs on the vector unit, and gives the active lanes or 0. Its value
- * has that raw mask as its `high` word, which is all that most readers need. */
+ * A uniform float comparison runs on the vector unit, and gives the active lanes or 0. That raw
+ * mask is kept beside its value, as it is all that most readers need. */
 #include "amd/codegen/selector.h"
 
 #define ALL_LANES UINT32_MAX
@@ -33,19 +33,7 @@ static const CompareForms compare_forms[IR_OP_COUNT] = {
     [IR_FLE] = {AMD_NO_OP, {FLOAT_FORMS(LE), FLOAT_FORMS(NLE)}},
 };
 
-Word sel_combine_masks(Selector *sel, IrOp op, Word a, Word b, bool invert_b)
-{
-    if (!invert_b)
-        return sel_binary(sel, op, a, b);
-    if (b.kind == MACH_CONSTANT || word_is(a, 0) || word_is(a, ALL_LANES))
-        return sel_binary(sel, op, a, sel_not(sel, b));
-    AmdOp inverting = op == IR_AND  ? AMD_S_AND_NOT1_B32
-                      : op == IR_OR ? AMD_S_OR_NOT1_B32
-                                    : AMD_S_XNOR_B32;
-    return sel_op2(sel, inverting, a, b);
-}
-
-static Word compare_vector(Selector *sel, const IrInst *inst, bool inverted)
+static Wide compare_vector(Selector *sel, const IrInst *inst, bool inverted)
 {
     IrType type = ir_type_of(sel->ir, inst->args[0]);
     AmdOp op = type >= IR_B16 ? compare_forms[inst->op].vector[inverted][type - IR_B16] : AMD_NO_OP;
@@ -55,7 +43,7 @@ static Word compare_vector(Selector *sel, const IrInst *inst, bool inverted)
     for (unsigned i = 0; i < 2; i++)
         sources[i] = ir_op_is(inst->op, IR_FLOAT) ? sel_float_source(sel, inst->args[i])
                                                   : plain(sel_value(sel, inst->args[i]));
-    return sel_alu(sel, op, sources, NULL).low;
+    return sel_alu(sel, op, sources, NULL);
 }
 
 static bool has_scalar_form(const Selector *sel, IrValue value)
@@ -86,10 +74,17 @@ static void compare_scalar(Selector *sel, const IrInst *inst, bool *inverted)
     }
 }
 
-Word sel_mask(Selector *sel, IrValue condition, bool *inverted)
+Wide sel_mask(Selector *sel, IrValue condition, bool *inverted)
 {
-    Wide value = sel_value(sel, mach_strip_not(sel->ir, condition, inverted));
-    return value.high.kind == MACH_ABSENT ? value.low : value.high;
+    condition = mach_strip_not(sel->ir, condition, inverted);
+    uint32_t raw = map_get(&sel->raw_mask_of, condition);
+    return raw ? sel->raw_masks.items[raw - 1] : sel_value(sel, condition);
+}
+
+static void test_any_lane(Selector *sel, Wide mask)
+{
+    bool is_wide = mask.high.kind != MACH_ABSENT;
+    sel_wide_op2(sel, is_wide ? AMD_S_CMP_LG_U64 : AMD_S_CMP_LG_U32, mask, wide_constant(0));
 }
 
 void sel_set_scc(Selector *sel, IrValue condition, bool *inverted)
@@ -99,7 +94,7 @@ void sel_set_scc(Selector *sel, IrValue condition, bool *inverted)
     if (inst->block == sel->ir_block && has_scalar_form(sel, condition))
         compare_scalar(sel, inst, inverted);
     else
-        sel_op2(sel, AMD_S_CMP_LG_U32, sel_mask(sel, condition, inverted), mach_constant(0));
+        test_any_lane(sel, sel_mask(sel, condition, inverted));
 }
 
 static Word mask_from_scc(Selector *sel, bool inverted)
@@ -114,31 +109,39 @@ static Wide compare(Selector *sel, IrValue value, bool inverted)
         compare_scalar(sel, sel_inst(sel, value), &inverted);
         return narrow(mask_from_scc(sel, inverted));
     }
-    Word mask = compare_vector(sel, sel_inst(sel, value), inverted);
+    Wide mask = compare_vector(sel, sel_inst(sel, value), inverted);
     if (!sel->uniform)
-        return narrow(mask);
-    sel_op2(sel, AMD_S_CMP_LG_U32, mask, mach_constant(0));
-    return (Wide){mask_from_scc(sel, false), mask};
+        return mask;
+    if (!inverted) {
+        ARRAY_PUSH(sel->scratch, &sel->raw_masks, mask);
+        *map_slot(sel->scratch, &sel->raw_mask_of, value) = sel->raw_masks.count;
+    }
+    test_any_lane(sel, mask);
+    return narrow(mask_from_scc(sel, false));
 }
 
-static Word logic(Selector *sel, IrOp op, IrValue a, IrValue b, bool invert_b)
+static Wide logic(Selector *sel, IrOp op, IrValue a, IrValue b, bool invert_b)
 {
     if (sel_inst(sel, a)->op == IR_NOT && !invert_b)
         SWAP(IrValue, a, b);
-    Word left = sel_value(sel, a).low;
+    Wide left = sel_value(sel, a);
     b = mach_strip_not(sel->ir, b, &invert_b);
-    return sel_combine_masks(sel, op, left, sel_value(sel, b).low, invert_b);
+    return sel_combine_masks(sel, op, left, sel_value(sel, b), invert_b);
 }
 
-static Word select_mask(Selector *sel, const IrInst *inst)
+static Wide select_mask(Selector *sel, const IrInst *inst)
 {
     const IrValue *args = inst->args;
-    if (sel_is_uniform(sel, args[0]))
-        return sel_choose(sel, args[0], plain(narrow(sel_value(sel, args[1]).low)),
-                          plain(narrow(sel_value(sel, args[2]).low)))
-            .low;
-    Word taken = logic(sel, IR_AND, args[1], args[0], false);
-    return sel_binary(sel, IR_OR, taken, logic(sel, IR_AND, args[2], args[0], true));
+    if (sel_is_uniform(sel, args[0])) {
+        Wide if_true = sel_value(sel, args[1]), if_false = sel_value(sel, args[2]);
+        if (if_true.high.kind != MACH_ABSENT || if_false.high.kind != MACH_ABSENT) {
+            if_true = sel_full_mask(sel, if_true);
+            if_false = sel_full_mask(sel, if_false);
+        }
+        return sel_choose(sel, args[0], plain(if_true), plain(if_false));
+    }
+    Wide taken = logic(sel, IR_AND, args[1], args[0], false);
+    return sel_combine_masks(sel, IR_OR, taken, logic(sel, IR_AND, args[2], args[0], true), false);
 }
 
 Wide sel_boolean(Selector *sel, IrValue value)
@@ -147,35 +150,35 @@ Wide sel_boolean(Selector *sel, IrValue value)
     const IrInst *first = sel_inst(sel, inst->args[0]);
     switch (inst->op) {
     case IR_SELECT:
-        return narrow(select_mask(sel, inst));
+        return select_mask(sel, inst);
     case IR_NOT:
         if (ir_op_is(first->op, IR_COMPARISON) && ir_type_of(sel->ir, first->args[0]) != IR_B1 &&
             sel_absorbable(sel, inst->args[0], (IrOp)first->op))
             return compare(sel, inst->args[0], true);
-        return narrow(sel_not(sel, sel_value(sel, inst->args[0]).low));
+        return sel_invert_mask(sel, sel_value(sel, inst->args[0]));
     case IR_AND:
     case IR_OR:
     case IR_XOR:
-        return narrow(logic(sel, (IrOp)inst->op, inst->args[0], inst->args[1], false));
+        return logic(sel, (IrOp)inst->op, inst->args[0], inst->args[1], false);
     default:
         if (first->type == IR_B1 && (inst->op == IR_EQ || inst->op == IR_NE))
-            return narrow(logic(sel, IR_XOR, inst->args[0], inst->args[1], inst->op == IR_EQ));
+            return logic(sel, IR_XOR, inst->args[0], inst->args[1], inst->op == IR_EQ);
         return compare(sel, value, false);
     }
 }
 
-static Word choose_word(Selector *sel, Word mask, Source if_true, Source if_false)
+static Word choose_word(Selector *sel, Wide mask, Source if_true, Source if_false)
 {
     bool modified = if_true.neg || if_true.abs || if_false.neg || if_false.abs;
     if (!modified && mach_same(if_true.value.low, if_false.value.low))
         return if_true.value.low;
-    if (mask.kind == MACH_ABSENT)
+    if (mask.low.kind == MACH_ABSENT)
         return sel_op2(sel, AMD_S_CSELECT_B32, if_true.value.low, if_false.value.low);
-    Source sources[] = {if_false, if_true, plain(narrow(mask))};
+    Source sources[] = {if_false, if_true, plain(mask)};
     return sel_alu(sel, AMD_V_CNDMASK_B32, sources, NULL).low;
 }
 
-Wide sel_choose_by_mask(Selector *sel, Word mask, Source if_true, Source if_false)
+Wide sel_choose_by_mask(Selector *sel, Wide mask, Source if_true, Source if_false)
 {
     Wide result = narrow(choose_word(sel, mask, if_true, if_false));
     if (if_true.value.high.kind != MACH_ABSENT)
@@ -192,7 +195,7 @@ static bool needs_vector_unit(const Selector *sel, Source source)
 Wide sel_choose(Selector *sel, IrValue condition, Source if_true, Source if_false)
 {
     bool inverted = false;
-    Word mask = {0};
+    Wide mask = {0};
     if (sel_is_uniform(sel, condition) && !needs_vector_unit(sel, if_true) &&
         !needs_vector_unit(sel, if_false))
         sel_set_scc(sel, condition, &inverted);

@@ -4,12 +4,10 @@
  *     flip     exec = saved & ~exec                  latch    exec &= condition
  *     restore  exec = saved                          restore  exec = saved
  *
- * A per-lane boolean sits in an SGPR, which a copy overwrites whatever the mask. So where lanes
+ * A per-lane boolean sits in SGPRs, which a copy overwrites whatever the mask. So where lanes
  * bring theirs at different times, each arrival merges its own lanes' bits into one running mask.
  */
 #include "amd/codegen/selector.h"
-
-#define EXEC mach_special(AMD_EXEC)
 
 static bool diverges(const Selector *sel, IrBlockId block)
 {
@@ -21,18 +19,46 @@ static void keep_last(const Selector *sel)
     sel_last(sel)->flags |= MACH_KEEP | MACH_PINNED;
 }
 
-static void write_exec(Selector *sel, AmdOp op, Word a, Word b)
+static void write_exec(Selector *sel, AmdOp op, Wide a, Wide b)
 {
-    sel_op2(sel, op, a, b);
-    sel_last(sel)->operands[0] = EXEC;
+    sel_on_masks(sel, op, a, b);
+    MachInst *inst = sel_last(sel);
+    unsigned high_words = amd_mask_dwords(sel->chip) - 1;
+    inst->operands += high_words;
+    inst->def_count -= high_words;
+    inst->operands[0] = mach_special(AMD_EXEC);
     keep_last(sel);
+}
+
+static unsigned words_in_phi(const Selector *sel, IrValue phi)
+{
+    IrType type = (IrType)sel_inst(sel, phi)->type;
+    return type == IR_B1 && !sel_is_uniform(sel, phi) ? amd_mask_dwords(sel->chip)
+                                                      : words_in_type(type);
+}
+
+static Wide in_active_lanes(Selector *sel, Wide mask)
+{
+    return sel_on_masks(sel, AMD_S_AND_B32, mask, sel_exec(sel));
+}
+
+static Wide new_mask_phis(Selector *sel, MachBlockId block, Wide first, Wide second)
+{
+    Wide mask = {0};
+    first = sel_full_mask(sel, first);
+    second = sel_full_mask(sel, second);
+    for (unsigned index = 0; index < amd_mask_dwords(sel->chip); index++)
+        *wide_half(&mask, index) =
+            mach_new_phi(sel->function, block, AMD_CLASS_SGPR, *wide_half(&first, index),
+                         *wide_half(&second, index));
+    return mask;
 }
 
 static Word phi_input(Selector *sel, const IrInst *phi, unsigned pred, unsigned index)
 {
     if (sel_inst(sel, phi->args[pred])->op == IR_UNDEF)
         return mach_undef();
-    Wide value = sel_value(sel, phi->args[pred]);
+    Wide value = sel_full_mask(sel, sel_value(sel, phi->args[pred]));
     return *wide_half(&value, index);
 }
 
@@ -51,20 +77,21 @@ static bool is_known_before(const Selector *sel, IrValue value, IrBlockId last_b
     return sel_inst(sel, value)->block <= last_block;
 }
 
-static void begin_running_masks(Selector *sel, Word condition, bool inverted)
+static void begin_running_masks(Selector *sel, Wide condition, bool inverted)
 {
     IR_FOREACH_PHI (phi, sel->ir, sel->structure[sel->ir_block].join) {
         if (!is_running_mask(sel, phi))
             continue;
-        Word mask = mach_constant(0);
+        Wide mask = narrow(mach_constant(0));
         for (unsigned arm = 0; arm < 2; arm++) {
             IrValue input = sel_inst(sel, phi)->args[arm];
             if (is_known_before(sel, input, sel->ir_block))
-                mask = sel_binary(sel, IR_OR, mask,
-                                  sel_combine_masks(sel, IR_AND, sel_value(sel, input).low,
-                                                    condition, inverted != arm));
+                mask = sel_combine_masks(sel, IR_OR, mask,
+                                         sel_combine_masks(sel, IR_AND, sel_value(sel, input),
+                                                           condition, inverted != arm),
+                                         false);
         }
-        sel->values[phi] = narrow(mask);
+        sel->values[phi] = mask;
     }
 }
 
@@ -76,10 +103,9 @@ static void merge_running_masks(Selector *sel, IrBlockId join, unsigned arm)
         if (!is_running_mask(sel, phi) ||
             is_known_before(sel, input, sel->structure[join].decided_by))
             continue;
-        Word before = sel->values[phi].low;
-        Word here = sel_op2(sel, AMD_S_AND_B32, sel_value(sel, input).low, EXEC);
-        sel->values[phi] = narrow(mach_new_phi(sel->function, meeting, AMD_CLASS_SGPR,
-                                               sel_binary(sel, IR_OR, before, here), before));
+        Wide before = sel->values[phi], here = in_active_lanes(sel, sel_value(sel, input));
+        sel->values[phi] =
+            new_mask_phis(sel, meeting, sel_combine_masks(sel, IR_OR, before, here, false), before);
     }
 }
 
@@ -98,7 +124,7 @@ static void preload_second_inputs(Selector *sel)
         const IrInst *inst = sel_inst(sel, phi);
         if (inst->type == IR_B1 || sel_is_uniform(sel, phi))
             continue;
-        for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++) {
+        for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
             Word input = phi_input(sel, inst, 1, index);
             if (input.kind != MACH_UNDEF && !sel_is_vgpr(sel, input))
                 *wide_half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
@@ -111,7 +137,7 @@ static void select_join_phi(Selector *sel, IrValue phi, bool reconverges)
     const IrInst *inst = sel_inst(sel, phi);
     if (reconverges && is_running_mask(sel, phi))
         return;
-    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++) {
+    for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
         Word first = phi_input(sel, inst, 0, index), second = phi_input(sel, inst, 1, index);
         Word *result = wide_half(&sel->values[phi], index);
         if (result->kind != MACH_ABSENT && first.kind != MACH_UNDEF && !mach_same(first, second))
@@ -131,7 +157,7 @@ static void select_header_phi(Selector *sel, IrValue phi)
     bool is_float = ir_op_is(sel_inst(sel, inst->args[1])->op, IR_FLOAT);
     bool scalar = inst->type == IR_B1 || (sel_is_uniform(sel, phi) && !is_float);
     AmdClass class_id = scalar ? AMD_CLASS_SGPR : AMD_CLASS_VGPR;
-    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+    for (unsigned index = 0; index < words_in_phi(sel, phi); index++)
         *wide_half(&sel->values[phi], index) =
             mach_new_phi(sel->function, sel->block, class_id,
                          phi_source(sel, class_id, phi_input(sel, inst, 0, index)), mach_undef());
@@ -141,12 +167,24 @@ static void close_header_phis(Selector *sel, IrBlockId header)
 {
     MachInst *next = mach_block(sel->function, sel->block_of[header])->phis.items;
     IR_FOREACH_PHI (phi, sel->ir, header) {
-        for (unsigned index = 0; index < words_in_type((IrType)sel_inst(sel, phi)->type);
-             index++, next++) {
+        for (unsigned index = 0; index < words_in_phi(sel, phi); index++, next++) {
             Word input = phi_input(sel, sel_inst(sel, phi), 1, index);
             mach_uses(next)[1] = next->op == MACH_PHYSICAL_PHI ? sel_scalar(sel, input) : input;
         }
     }
+}
+
+/* The mask as each lane last saw it in the loop. */
+static Wide capture_mask(Selector *sel, MachBlockId header, Wide mask)
+{
+    Wide before = new_mask_phis(sel, header, narrow(mach_constant(0)), narrow(mach_undef()));
+    Wide others = sel_on_masks(sel, AMD_S_AND_NOT1_B32, before, sel_exec(sel));
+    Wide after = sel_on_masks(sel, AMD_S_OR_B32, others, in_active_lanes(sel, mask));
+    unsigned words = amd_mask_dwords(sel->chip);
+    MachInst *phis = &ARRAY_LAST(&mach_block(sel->function, header)->phis) + 1 - words;
+    for (unsigned index = 0; index < words; index++)
+        mach_uses(&phis[index])[1] = *wide_half(&after, index);
+    return after;
 }
 
 /* Keeps, for the lanes that leave now, the values that are the wave's and will change. */
@@ -159,15 +197,9 @@ static void capture_exit_values(Selector *sel)
             continue;
         Wide value = sel_value(sel, inst->args[0]);
         if (inst->type == IR_B1) {
-            MachBlock *top = mach_block(sel->function, sel->block_of[header]);
-            Word before = mach_new_phi(sel->function, sel->block_of[header], AMD_CLASS_SGPR,
-                                       mach_constant(0), mach_undef());
-            Word others = sel_op2(sel, AMD_S_AND_NOT1_B32, before, EXEC);
-            value = narrow(
-                sel_binary(sel, IR_OR, others, sel_op2(sel, AMD_S_AND_B32, value.low, EXEC)));
-            mach_uses(&ARRAY_LAST(&top->phis))[1] = value.low;
+            value = capture_mask(sel, sel->block_of[header], value);
         } else {
-            for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+            for (unsigned index = 0; index < words_in_phi(sel, phi); index++)
                 if (wide_half(&value, index)->kind == MACH_VALUE)
                     *wide_half(&value, index) = sel_in_vgpr(sel, *wide_half(&value, index));
         }
@@ -181,7 +213,7 @@ static void select_exit_phi(Selector *sel, IrValue phi)
     Wide value = sel->values[phi];
     if (value.low.kind == MACH_ABSENT)
         value = sel_value(sel, inst->args[0]);
-    for (unsigned index = 0; index < words_in_type((IrType)inst->type); index++)
+    for (unsigned index = 0; index < words_in_phi(sel, phi); index++)
         *wide_half(&sel->values[phi], index) =
             mach_renew(sel->function, sel->block, *wide_half(&value, index));
 }
@@ -203,33 +235,33 @@ void sel_enter_block(Selector *sel)
     }
 }
 
-static void restore_exec_before(Selector *sel, IrBlockId block, Word saved)
+static void restore_exec_before(Selector *sel, IrBlockId block, Wide saved)
 {
     sel->block = mach_mask_block_before(sel->block_of[block]);
-    write_exec(sel, AMD_S_MOV_B32, saved, (Word){0});
+    write_exec(sel, AMD_S_MOV_B32, saved, (Wide){0});
 }
 
-static void branch_divergent_if(Selector *sel, Word condition, bool inverted)
+static void branch_divergent_if(Selector *sel, Wide condition, bool inverted)
 {
     const StructureBlock *shape = &sel->structure[sel->ir_block];
     begin_running_masks(sel, condition, inverted);
     if (has_empty_second_arm(sel, sel->ir_block))
         preload_second_inputs(sel);
-    Word saved =
-        sel_op1(sel, inverted ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32, condition);
+    Wide saved = sel_on_masks(sel, inverted ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32,
+                              condition, (Wide){0});
     keep_last(sel);
     sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
 
     sel->block = mach_mask_block_before(sel->block_of[shape->second_arm]);
-    write_exec(sel, AMD_S_AND_NOT1_B32, saved, EXEC);
+    write_exec(sel, AMD_S_AND_NOT1_B32, saved, sel_exec(sel));
     sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
     restore_exec_before(sel, shape->join, saved);
 }
 
-static void branch_divergent_latch(Selector *sel, Word condition, bool inverted)
+static void branch_divergent_latch(Selector *sel, Wide condition, bool inverted)
 {
     capture_exit_values(sel);
-    write_exec(sel, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, EXEC, condition);
+    write_exec(sel, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, sel_exec(sel), condition);
     sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
     restore_exec_before(sel, sel->ir_block + 2, sel->saved_exec[sel->ir_block]);
 }
@@ -246,7 +278,7 @@ static void select_branch(Selector *sel, IrValue condition)
         keep_last(sel);
         return;
     }
-    Word mask = sel_mask(sel, condition, &inverted);
+    Wide mask = sel_mask(sel, condition, &inverted);
     if (sel->structure[sel->ir_block].role == STRUCTURE_IF)
         branch_divergent_if(sel, mask, inverted);
     else
@@ -262,7 +294,7 @@ static void select_jump(Selector *sel, IrBlockId target)
     else if (preds->count < 2 || !diverges(sel, decider))
         return;
     else if (decider >= target)
-        sel->saved_exec[decider] = sel_op1(sel, AMD_S_MOV_B32, EXEC);
+        sel->saved_exec[decider] = sel_on_masks(sel, AMD_S_MOV_B32, sel_exec(sel), (Wide){0});
     else
         merge_running_masks(sel, target, preds->items[1] == sel->ir_block);
 }

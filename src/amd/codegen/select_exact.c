@@ -3,9 +3,10 @@
 #include "amd/codegen/selector.h"
 #include "base/float_bits.h"
 
-/* s_denorm_mode: two bits for 32-bit floats, then two for the others. */
+/* The denormal mode has two bits for 32-bit floats, then two for the others. */
 #define KEEP_ALL_DENORMALS 15
 #define FLUSH_SINGLE_DENORMALS 12
+#define DENORMAL_MODE_FIELD (1 | 4 << 6 | 3 << 11) /* for s_setreg: MODE, from bit 4, four bits */
 
 /* v_cmp_class: both zeros, and positive infinity. */
 #define OWN_SQUARE_ROOT 0x260
@@ -48,7 +49,7 @@ static Source fused(Arithmetic in, Source a, Source b, Source c)
 
 static Source choose(Arithmetic in, Source mask, Source if_true, Source if_false)
 {
-    return plain(sel_choose_by_mask(in.sel, mask.value.low, if_true, if_false));
+    return plain(sel_choose_by_mask(in.sel, mask.value, if_true, if_false));
 }
 
 /* v_div_scale has no `abs` modifier, and wants the same register twice. */
@@ -69,6 +70,15 @@ static Source refine_reciprocal(Arithmetic in, Source estimate, Source of)
     return fused(in, fused(in, minus(of), estimate, number(in, 1)), estimate, estimate);
 }
 
+static void set_denormal_mode(Selector *sel, int32_t mode)
+{
+    if (sel_has_op(sel, AMD_S_DENORM_MODE))
+        sel_pinned(sel, AMD_S_DENORM_MODE, mode);
+    else
+        sel_pinned(sel, AMD_S_SETREG_IMM32_B32, DENORMAL_MODE_FIELD)->operands[0] =
+            mach_constant((uint32_t)mode);
+}
+
 Wide sel_exact_divide(Selector *sel, IrType type, Source numerator, Source denominator)
 {
     Arithmetic in = {sel, type == IR_B64};
@@ -76,7 +86,7 @@ Wide sel_exact_divide(Selector *sel, IrType type, Source numerator, Source denom
     numerator = in_vgprs(in, numerator);
     denominator = in_vgprs(in, denominator);
 
-    Word was_scaled;
+    Wide was_scaled;
     Source below[] = {denominator, denominator, numerator};
     Source above[] = {numerator, denominator, numerator};
     Source divisor = plain(sel_alu(sel, SIZED(in, DIV_SCALE), below, NULL));
@@ -84,7 +94,7 @@ Wide sel_exact_divide(Selector *sel, IrType type, Source numerator, Source denom
     Source dividend = plain(sel_alu(sel, SIZED(in, DIV_SCALE), above, &was_scaled));
 
     if (flushes)
-        sel_pinned(sel, AMD_S_DENORM_MODE, KEEP_ALL_DENORMALS);
+        set_denormal_mode(sel, KEEP_ALL_DENORMALS);
     reciprocal = refine_reciprocal(in, reciprocal, divisor);
     if (in.is_double)
         reciprocal = refine_reciprocal(in, reciprocal, divisor);
@@ -93,9 +103,9 @@ Wide sel_exact_divide(Selector *sel, IrType type, Source numerator, Source denom
         quotient = fused(in, fused(in, minus(divisor), quotient, dividend), reciprocal, quotient);
     Source residual = fused(in, minus(divisor), quotient, dividend);
     if (flushes)
-        sel_pinned(sel, AMD_S_DENORM_MODE, FLUSH_SINGLE_DENORMALS);
+        set_denormal_mode(sel, FLUSH_SINGLE_DENORMALS);
 
-    Source last_step[] = {residual, reciprocal, quotient, plain(narrow(was_scaled))};
+    Source last_step[] = {residual, reciprocal, quotient, plain(was_scaled)};
     Source special_cases[] = {plain(sel_alu(sel, SIZED(in, DIV_FMAS), last_step, NULL)),
                               denominator, numerator};
     return sel_alu(sel, SIZED(in, DIV_FIXUP), special_cases, NULL);

@@ -1,4 +1,5 @@
-/* Floating point. There is no scalar float unit, so all of it but changes of sign is vector code.
+/* Floating point. Most chips have no scalar float unit, so all of it but changes of sign is vector
+ * code.
  */
 #include "amd/codegen/selector.h"
 
@@ -64,6 +65,10 @@ static Wide change_sign(Selector *sel, const IrInst *inst)
 static AmdOp choose_op(const Selector *sel, const IrInst *inst)
 {
     IrType from = ir_type_of(sel->ir, inst->args[0]), to = (IrType)inst->type;
+    /* v_mad_f32 flushes denormals, whatever the mode. */
+    if (inst->op == IR_FMAD && to == IR_B32 && sel->ir->module->flush_denormals &&
+        sel_has_op(sel, AMD_V_MAD_F32))
+        return AMD_V_MAD_F32;
     switch (inst->op) {
     case IR_FCONVERT:
         if (from == IR_B32)
@@ -83,7 +88,7 @@ static AmdOp choose_op(const Selector *sel, const IrInst *inst)
     }
 }
 
-/* Only the addend's register can become the result's in the short form, v_fmac. */
+/* Only the addend's register can become the result's in the short form, v_fmac or v_mac. */
 static void prefer_addend(const Selector *sel)
 {
     MachInst *fma = sel_last(sel);
@@ -115,9 +120,11 @@ Wide sel_float(Selector *sel, const IrInst *inst)
         sources[1] =
             plain(narrow(mach_constant(ONE_OVER_TWO_PI))); /* the hardware counts in turns */
         sources[0] = plain(sel_alu(sel, AMD_V_MUL_F32, sources, NULL));
+        if (sel->chip->generation == AMD_GFX9) /* and there only up to 256 */
+            sources[0] = plain(sel_alu(sel, AMD_V_FRACT_F32, sources, NULL));
     }
     Wide result = sel_alu(sel, op, sources, NULL);
-    if (op == AMD_V_FMA_F32)
+    if (op == AMD_V_MAD_F32 || (op == AMD_V_FMA_F32 && sel_has_op(sel, AMD_V_FMAC_F32)))
         prefer_addend(sel);
     return result;
 }

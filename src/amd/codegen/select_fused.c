@@ -62,7 +62,7 @@ static Word fuse_from_table(Match match, const IrInst *inst, const Fusion *table
 {
     IrOp outer = inst->op == IR_PTRADD ? IR_ADD : (IrOp)inst->op;
     for (const Fusion *fusion = table; fusion < table + count; fusion++) {
-        if (fusion->outer != outer)
+        if (fusion->outer != outer || !sel_has_op(match.sel, fusion->op))
             continue;
         for (unsigned side = 0; side <= ir_op_is(outer, IR_COMMUTATIVE); side++) {
             const IrInst *inner = vector_inner(match, inst->args[side], (IrOp)fusion->inner);
@@ -137,9 +137,9 @@ static Word fuse_not(Match match, IrOp op, IrValue a, IrValue inverted)
     Selector *sel = match.sel;
     Word left = word_of(match, a), right = word_of(match, inversion->args[0]);
     if (!sel_is_vgpr(sel, right))
-        return sel_is_vgpr(sel, left) ? NONE : sel_combine_masks(sel, op, left, right, true);
+        return sel_is_vgpr(sel, left) ? NONE : sel_combine_words(sel, op, left, right, true);
     if (op == IR_XOR)
-        return sel_op2(sel, AMD_V_XNOR_B32, left, right);
+        return sel_has_op(sel, AMD_V_XNOR_B32) ? sel_op2(sel, AMD_V_XNOR_B32, left, right) : NONE;
     return op == IR_AND ? sel_op3(sel, AMD_V_BFI_B32, right, mach_constant(0), left)
                         : sel_op3(sel, AMD_V_BFI_B32, right, left, mach_constant(UINT32_MAX));
 }

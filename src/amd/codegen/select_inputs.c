@@ -5,9 +5,6 @@
 #define LOCAL_ID_BITS 10
 #define WIDEST_SCALAR_LOAD 16
 
-/* What the descriptor's field for a wave's scratch can express, for each lane. */
-#define MAX_PRIVATE_BYTES ((uint32_t)255 * 1024)
-
 unsigned sel_widest_scalar_load(const Selector *sel)
 {
     unsigned quarter = sel->function->target.classes[AMD_CLASS_SGPR].limit / 4;
@@ -71,7 +68,7 @@ Wide sel_floating(Selector *sel, const IrInst *inst)
         return in_prologue(sel, make_global_address, inst);
     return mach_constant_words(
         sel->ir, inst, &sel->kernel->compiled.stats,
-        (MemoryLimits){sel->chip->name, MAX_PRIVATE_BYTES, sel->chip->max_lds_bytes});
+        (MemoryLimits){sel->chip->name, sel->chip->max_private_bytes, sel->chip->max_lds_bytes});
 }
 
 static Wide hidden(Selector *sel, uint32_t offset, IrType type)
@@ -85,9 +82,17 @@ static Wide hidden(Selector *sel, uint32_t offset, IrType type)
 
 static Word local_id(Selector *sel, unsigned dimension)
 {
-    if (sel->kernel->local_id_dimensions == 1)
-        return sel->inputs.local_ids;
-    return sel_field(sel, sel->inputs.local_ids, dimension * LOCAL_ID_BITS, LOCAL_ID_BITS, false);
+    const Word *ids = sel->inputs.local_ids;
+    if (sel->kernel->local_id_dimensions == 1 || !sel->chip->packs_local_ids)
+        return ids[dimension];
+    return sel_field(sel, ids[0], dimension * LOCAL_ID_BITS, LOCAL_ID_BITS, false);
+}
+
+static Word lane_number(Selector *sel)
+{
+    Word all = mach_constant(UINT32_MAX);
+    Word lane = sel_op2(sel, AMD_V_MBCNT_LO_U32_B32, all, mach_constant(0));
+    return amd_mask_dwords(sel->chip) == 2 ? sel_op2(sel, AMD_V_MBCNT_HI_U32_B32, all, lane) : lane;
 }
 
 Wide sel_system(Selector *sel, const IrInst *inst)
@@ -108,8 +113,7 @@ Wide sel_system(Selector *sel, const IrInst *inst)
     case IR_WORK_DIMENSIONS:
         return hidden(sel, AMD_HIDDEN_DIMENSIONS, IR_B16);
     case IR_SUBGROUP_LANE:
-        return narrow(
-            sel_op2(sel, AMD_V_MBCNT_LO_U32_B32, mach_constant(UINT32_MAX), mach_constant(0)));
+        return narrow(lane_number(sel));
     case IR_SUBGROUP_WIDTH:
         return narrow(mach_constant(sel->chip->wave_size));
     case IR_PRINTF_BUFFER:
@@ -141,19 +145,22 @@ void sel_plan_inputs(Selector *sel)
     inputs->argument_words = ARENA_ZEROED(sel->scratch, Word, inputs->word_count);
     inputs->arguments.low = mach_new_value(sel->function, AMD_CLASS_SGPR);
     inputs->arguments.high = mach_new_value(sel->function, AMD_CLASS_SGPR);
-    for (unsigned dimension = 0; dimension < 3; dimension++)
+    for (unsigned dimension = 0; dimension < 3; dimension++) {
         inputs->group_ids[dimension] = mach_new_value(sel->function, AMD_CLASS_SGPR);
-    inputs->local_ids = mach_new_value(sel->function, AMD_CLASS_VGPR);
+        inputs->local_ids[dimension] = mach_new_value(sel->function, AMD_CLASS_VGPR);
+    }
     sel->kernel->local_id_dimensions = count_local_id_dimensions(sel);
 }
 
 static void emit_entry(Selector *sel)
 {
     const KernelInputs *inputs = &sel->inputs;
-    Word defs[6] = {mach_at(inputs->local_ids, MACH_FIXED, 0),
-                    mach_at(inputs->arguments.low, MACH_FIXED, 0),
+    Word defs[8] = {mach_at(inputs->arguments.low, MACH_FIXED, amd_arguments_sgpr(sel->chip)),
                     mach_with(inputs->arguments.high, MACH_FOLLOWS)};
-    unsigned count = 3, sgpr = amd_first_group_id_sgpr(sel->chip, sel->kernel);
+    unsigned count = 2, sgpr = amd_first_group_id_sgpr(sel->chip, sel->kernel);
+    unsigned vgprs = sel->chip->packs_local_ids ? 1 : sel->kernel->local_id_dimensions;
+    for (unsigned vgpr = 0; vgpr < vgprs; vgpr++)
+        defs[count++] = mach_at(inputs->local_ids[vgpr], MACH_FIXED, vgpr);
     for (unsigned dimension = 0; dimension < 3; dimension++)
         if (sel->kernel->wants_group_id[dimension])
             defs[count++] = mach_at(inputs->group_ids[dimension], MACH_FIXED, sgpr++);

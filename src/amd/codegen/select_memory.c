@@ -1,5 +1,6 @@
 /* Loads, stores and atomics. An access is cut into pieces that one instruction can move. The
- * hardware is set up to allow any alignment, but wide LDS accesses are only fast when aligned. */
+ * hardware is set up to allow any alignment, but wide LDS accesses are only fast when aligned.
+ * In buffer scratch the next word is another lane's, so no piece may reach into it. */
 #include "amd/codegen/select_address.h"
 #include "base/bitset.h"
 
@@ -66,6 +67,8 @@ static Piece piece_at(const Access *access, unsigned offset)
                    false};
     unsigned align =
         1u << MIN((unsigned)access->inst->access.align_log2, trailing_zeros(offset | 16));
+    if (access->path == IR_SPACE_PRIVATE && access->sel->chip->has_buffer_scratch)
+        piece.bytes = MIN(piece.bytes, MIN(align, 4u));
     if (access->path != IR_SPACE_LOCAL || piece.bytes <= MAX(align, 4u))
         return piece;
     piece.bytes = align == 8 && piece.bytes == 12 ? 8 : MAX(align, 4u);
@@ -130,6 +133,8 @@ static void mind_volatile(const Access *access, MachInst *inst, unsigned cache_f
         return;
     inst->flags |= MACH_KEEP | MACH_PINNED;
     inst->latency = 0;
+    if (access->sel->chip->generation == AMD_GFX9)
+        cache_flags &= ~AMD_DLC;
     if (access->path == IR_SPACE_GLOBAL)
         inst->modifiers = (uint16_t)(cache_flags << AMD_MODIFIER_FLAGS_SHIFT);
 }
@@ -167,6 +172,10 @@ void sel_scalar_load(Selector *sel, Wide base, Word offset, int32_t immediate, W
                                    AMD_S_LOAD_B512};
     Word uses[3] = {[2] = offset};
     put_wide(sel, AMD_CLASS_SGPR, base, uses);
+    /* A load that runs again after a page fault must find its address, though some words came. */
+    for (unsigned i = 0; i < 3 && count > 1 && amd_chip_has(sel->chip, AMD_FEATURE_REPLAY); i++)
+        if (uses[i].kind == MACH_VALUE)
+            uses[i].constraints |= MACH_LATE_KILL;
     MachInst *inst = sel_append(sel, ops[log2_floor(count)], count, 3);
     memcpy(mach_uses(inst), uses, sizeof uses);
     for (unsigned i = 0; i < count; i++) {
@@ -216,25 +225,46 @@ static AmdOp load_op(const Access *access, Piece piece, bool is_signed)
     return (is_signed ? forms->load_signed : forms->load_unsigned)[piece.bytes - 1];
 }
 
+/* Joins zero-extended pieces of `step` bytes into one component. */
+static void add_joined_component(Selector *sel, IrType type, const Word *pieces, unsigned step)
+{
+    Word words[2] = {mach_constant(0), mach_constant(0)};
+    for (unsigned at = 0; at < ir_type_bytes(type); at += step) {
+        Word shifted = sel_binary(sel, IR_SHL, *pieces++, mach_constant(at % 4 * 8));
+        words[at / 4] = sel_binary(sel, IR_OR, words[at / 4], shifted);
+    }
+    add_components(sel, type, words, ir_type_bytes(type), (Component){.zero_extended = true});
+}
+
 static void load_vector(Selector *sel, const IrInst *load, bool is_signed)
 {
     IrType type = (IrType)load->type;
     Access access = begin_access(sel, load, type);
-    Word words[MAX_WORDS], tail[2];
-    unsigned tail_count = 0;
+    /* The pieces are whole words, and then narrow ones of `step` bytes, but for an odd last byte.
+     */
+    Word words[MAX_WORDS], narrow_pieces[MAX_WORDS * 4], *next = narrow_pieces;
+    unsigned size = ir_type_bytes(type), whole_bytes = 0, step = 0;
     for (Piece piece = {0}; piece.offset + piece.bytes < access.bytes;) {
         piece = piece_at(&access, piece.offset + piece.bytes);
-        Word *results = piece.bytes < 4 ? &tail[tail_count++] : words + piece.offset / 4;
-        MachInst *inst = emit(&access, load_op(&access, piece, is_signed), piece, words, results,
-                              (piece.bytes + 3) / 4);
+        bool is_narrow = piece.bytes < 4;
+        whole_bytes += is_narrow ? 0 : piece.bytes;
+        step = is_narrow ? MAX(step, piece.bytes) : 0;
+        MachInst *inst =
+            emit(&access, load_op(&access, piece, is_signed && piece.bytes >= size), piece, words,
+                 is_narrow ? next++ : words + piece.offset / 4, (piece.bytes + 3) / 4);
         inst->latency = access.path == IR_SPACE_LOCAL ? LDS_LATENCY : VECTOR_LATENCY;
         inst->reads = is_invariant(load) ? 0 : 1 << access.path;
         mind_volatile(&access, inst, AMD_GLC | AMD_DLC);
     }
-    add_components(sel, type, words, access.bytes & ~3u, (Component){0});
-    for (unsigned i = 0, left = access.bytes % 4; i < tail_count; i++, left = 1)
-        add_components(sel, type, &tail[i], MIN(left, 2u),
-                       (Component){.zero_extended = !is_signed, .sign_extended = is_signed});
+    add_components(sel, type, words, whole_bytes, (Component){0});
+    for (unsigned at = whole_bytes; step && at < access.bytes; at += MAX(step, size)) {
+        const Word *pieces = &narrow_pieces[(at - whole_bytes) / step];
+        if (step < size)
+            add_joined_component(sel, type, pieces, step);
+        else
+            add_components(sel, type, pieces, MIN(access.bytes - at, step),
+                           (Component){.zero_extended = !is_signed, .sign_extended = is_signed});
+    }
 }
 
 uint32_t sel_load(Selector *sel, IrValue load)
@@ -265,7 +295,9 @@ static void gather_piece(Selector *sel, const IrValue *components, unsigned size
 {
     for (unsigned at = 0; at < piece.bytes; at += MIN(size, 4u)) {
         Wide value = sel_value(sel, components[(piece.offset + at) / size]);
-        Word word = (piece.offset + at) % size ? value.high : value.low;
+        unsigned within = (piece.offset + at) % size;
+        Word word =
+            sel_binary(sel, IR_LSHR, *wide_half(&value, within / 4), mach_constant(within % 4 * 8));
         words[at / 4] = at % 4 ? append_narrow(sel, words[at / 4], at % 4, word) : word;
     }
 }
@@ -327,6 +359,10 @@ static const AtomicForms atomic_forms[IR_ATOMIC_OP_COUNT][2] = {
                             AMD_DS_CMPSTORE_RTN_B64}},
 };
 
+static const AtomicForms older_compare_and_swap[2] = {
+    {AMD_NO_OP, AMD_DS_CMPST_B32, AMD_DS_CMPST_RTN_B32},
+    {AMD_NO_OP, AMD_DS_CMPST_B64, AMD_DS_CMPST_RTN_B64}};
+
 Wide sel_atomic(Selector *sel, IrValue atomic)
 {
     const IrInst *inst = sel_inst(sel, atomic);
@@ -338,8 +374,14 @@ Wide sel_atomic(Selector *sel, IrValue atomic)
     Word data[4], results[2] = {0};
     gather_piece(sel, inst->args + 1, access.bytes,
                  (Piece){.bytes = (inst->arg_count - 1) * access.bytes}, data);
-    if (is_global)
+    if (is_global) {
         sel_before_global_write(sel);
+    } else if (!sel_has_op(sel, forms.local)) {
+        /* The older compare-and-swap takes the expected value first. */
+        forms = older_compare_and_swap[inst->type == IR_B64];
+        for (unsigned i = 0, words = access.bytes / 4; i < words; i++)
+            SWAP(Word, data[i], data[words + i]);
+    }
     MachInst *emitted = emit(&access,
                              is_global ? forms.global
                              : returns ? forms.local_returning

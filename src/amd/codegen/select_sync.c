@@ -1,8 +1,9 @@
 /* Fences, barriers, and operations across the lanes of a wave.
  *
- * A work-group's waves may run on both halves of a processor, each with a first-level cache of its
- * own. So making writes visible means waiting for them, and seeing others' means dropping that
- * cache. */
+ * On gfx11 a work-group's waves may run on both halves of a processor, each with a first-level
+ * cache of its own. So making writes visible means waiting for them, and seeing others' means
+ * dropping that cache. On gfx9 they share theirs, and only a fence for the whole device drops it.
+ */
 #include "amd/codegen/selector.h"
 
 static void wait_for_memory(Selector *sel, bool global)
@@ -12,7 +13,7 @@ static void wait_for_memory(Selector *sel, bool global)
     if (global)
         counts.vm = 0;
     sel_pinned(sel, AMD_S_WAITCNT, amd_pack_waitcnt(sel->chip, counts));
-    if (global)
+    if (global && sel_has_op(sel, AMD_S_WAITCNT_VSCNT))
         sel_pinned(sel, AMD_S_WAITCNT_VSCNT, 0);
     sel->scalar_load_may_be_pending = false;
 }
@@ -26,8 +27,10 @@ void sel_synchronise(Selector *sel, const IrInst *inst)
     if (meets && kernel_max_group_size(sel->ir->kernel) > sel->chip->wave_size)
         sel_pinned(sel, AMD_S_BARRIER, 0);
     if (global && (inst->index & IR_FENCE_DEVICE))
-        sel_pinned(sel, AMD_BUFFER_GL1_INV, 0);
-    if (global)
+        sel_pinned(
+            sel, sel_has_op(sel, AMD_BUFFER_GL1_INV) ? AMD_BUFFER_GL1_INV : AMD_BUFFER_WBINVL1_VOL,
+            0);
+    if (global && sel_has_op(sel, AMD_BUFFER_GL0_INV))
         sel_pinned(sel, AMD_BUFFER_GL0_INV, 0);
 }
 
@@ -41,11 +44,17 @@ void sel_before_global_write(Selector *sel)
     sel_last(sel)->flags = MACH_KEEP;
 }
 
+static Wide ballot(Selector *sel, IrValue condition)
+{
+    Wide lanes = sel_on_masks(sel, AMD_S_AND_B32, sel_value(sel, condition), sel_exec(sel));
+    return lanes.high.kind == MACH_ABSENT ? (Wide){lanes.low, mach_constant(0)} : lanes;
+}
+
 Wide sel_across_lanes(Selector *sel, const IrInst *inst)
 {
-    Word value = sel_value(sel, inst->args[0]).low;
     if (inst->op == IR_BALLOT)
-        return (Wide){sel_op2(sel, AMD_S_AND_B32, value, mach_special(AMD_EXEC)), mach_constant(0)};
+        return ballot(sel, inst->args[0]);
+    Word value = sel_value(sel, inst->args[0]).low;
     if (!sel_is_vgpr(sel, value))
         return narrow(value);
     if (inst->op == IR_FIRST_LANE)

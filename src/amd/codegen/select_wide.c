@@ -24,12 +24,12 @@ static Wide add_or_subtract(Selector *sel, IrOp op, Wide a, Wide b)
         Word low = sel_op2(sel, adds ? AMD_S_ADD_U32 : AMD_S_SUB_U32, a.low, b.low);
         return (Wide){low, sel_op2(sel, adds ? AMD_S_ADDC_U32 : AMD_S_SUBB_U32, a.high, b.high)};
     }
-    Word carry;
+    Wide carry;
     Source lows[] = {plain(narrow(a.low)), plain(narrow(b.low))};
     Word low = sel_alu(sel, adds ? AMD_V_ADD_CO_U32 : AMD_V_SUB_CO_U32, lows, &carry).low;
-    Word high =
-        sel_op3(sel, adds ? AMD_V_ADD_CO_CI_U32 : AMD_V_SUB_CO_CI_U32, a.high, b.high, carry);
-    return (Wide){low, high};
+    Source highs[] = {plain(narrow(a.high)), plain(narrow(b.high)), plain(carry)};
+    return (Wide){low,
+                  sel_alu(sel, adds ? AMD_V_ADD_CO_CI_U32 : AMD_V_SUB_CO_CI_U32, highs, NULL).low};
 }
 
 Wide sel_add_wide(Selector *sel, Wide a, Wide b)

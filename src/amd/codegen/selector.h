@@ -5,8 +5,9 @@
  * every float result does, also gets a scalar twin. Selection emits freely, and leaves what nothing
  * reads (absorbed instructions, upper halves, twins) to the dead-code pass.
  *
- * A boolean is a lane mask in an SGPR, whose bits mean nothing in inactive lanes; a uniform one is
- * 0 or all ones. A value under 32 bits may have anything above it. */
+ * A boolean is a lane mask in SGPRs, whose bits mean nothing in inactive lanes; a uniform one is
+ * one word, 0 or all ones. In a wave of 64, a mask with no `high` word has `low` in both halves. A
+ * value under 32 bits may have anything above it. */
 #pragma once
 
 #include "amd/codegen/target.h"
@@ -20,6 +21,8 @@ typedef struct Component {
     uint8_t shift;
     bool zero_extended, sign_extended;
 } Component;
+
+#define RECENT_COPIES 16
 
 typedef struct RecentCopy {
     Word from, to;
@@ -35,7 +38,7 @@ typedef struct RecentAddress {
 
 typedef struct KernelInputs {
     Wide arguments; /* their address */
-    Word group_ids[3], local_ids;
+    Word group_ids[3], local_ids[3];
     uint32_t *offsets; /* of each argument */
     uint32_t hidden_offset;
     Word *argument_words; /* those that something reads; the others are absent */
@@ -58,7 +61,9 @@ typedef struct Selector {
     Wide *values; /* for each IR value. A load's is the index of its first component */
     ARRAY(Component) components;
     Map twins;
-    Word *saved_exec; /* for each divergent latch */
+    Map raw_mask_of; /* for a uniform comparison by the vector unit, its place here plus 1: */
+    ARRAY(Wide) raw_masks;
+    Wide *saved_exec; /* for each divergent latch */
 
     IrBlockId ir_block;
     MachBlockId block;
@@ -66,7 +71,7 @@ typedef struct Selector {
     bool uniform; /* the instruction being selected is */
     Word scc;     /* the latest, and where it was written */
     uint32_t scc_at;
-    RecentCopy recent_copies[16];
+    RecentCopy recent_copies[2][RECENT_COPIES]; /* in SGPRs, and in VGPRs */
     RecentAddress recent_address;
     bool has_scalar_global_load, scalar_load_may_be_pending;
 } Selector;
@@ -91,6 +96,11 @@ static inline bool sel_has_vgpr(const Selector *sel, Wide wide)
     return sel_is_vgpr(sel, wide.low) || sel_is_vgpr(sel, wide.high);
 }
 
+static inline bool sel_has_op(const Selector *sel, AmdOp op)
+{
+    return amd_chip_has_op(sel->chip, op);
+}
+
 /* instructions.c: legal instructions from any operands. */
 
 /* Appends an instruction whose operands the caller fills in. Valid until the next one. */
@@ -102,7 +112,7 @@ MachInst *sel_pinned(Selector *sel, AmdOp op, int32_t immediate);
 
 /* Any ALU instruction. The table says how many sources it has, and what becomes of SCC. `carry`
  * gets the second result; if it is null, that is thrown away. */
-Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Word *carry);
+Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry);
 Word sel_op1(Selector *sel, AmdOp op, Word a);
 Word sel_op2(Selector *sel, AmdOp op, Word a, Word b);
 Word sel_op3(Selector *sel, AmdOp op, Word a, Word b, Word c);
@@ -179,21 +189,33 @@ Word sel_permute_bytes(Selector *sel, const IrInst *inst);
 Wide sel_add_wide(Selector *sel, Wide a, Wide b);
 Wide sel_wide_integer(Selector *sel, const IrInst *inst);
 
+/* select_masks.c */
+
+/* With a word for each 32 lanes. */
+Wide sel_full_mask(const Selector *sel, Wide mask);
+Wide sel_exec(const Selector *sel);
+
+/* A scalar instruction as wide as the wave, named by its 32-bit form. */
+Wide sel_on_masks(Selector *sel, AmdOp op, Wide a, Wide b);
+
+/* IR_AND, IR_OR or IR_XOR of two scalars, the second perhaps inverted, with constants folded. */
+Word sel_combine_words(Selector *sel, IrOp op, Word a, Word b, bool invert_b);
+Wide sel_combine_masks(Selector *sel, IrOp op, Wide a, Wide b, bool invert_b);
+Wide sel_invert_mask(Selector *sel, Wide mask);
+
 /* select_boolean.c */
 
-/* IR_AND, IR_OR or IR_XOR of two masks, the second perhaps inverted, with constants folded. */
-Word sel_combine_masks(Selector *sel, IrOp op, Word a, Word b, bool invert_b);
 Wide sel_boolean(Selector *sel, IrValue value);
 
 /* The mask of a boolean or, if that is cheaper, of its opposite; then `*inverted` is flipped. */
-Word sel_mask(Selector *sel, IrValue condition, bool *inverted);
+Wide sel_mask(Selector *sel, IrValue condition, bool *inverted);
 
 /* The same for a uniform boolean, in SCC. */
 void sel_set_scc(Selector *sel, IrValue condition, bool *inverted);
 Wide sel_choose(Selector *sel, IrValue condition, Source if_true, Source if_false);
 
 /* By SCC if the mask is absent. Only 32-bit choices may have modifiers. */
-Wide sel_choose_by_mask(Selector *sel, Word mask, Source if_true, Source if_false);
+Wide sel_choose_by_mask(Selector *sel, Wide mask, Source if_true, Source if_false);
 Wide sel_select(Selector *sel, const IrInst *inst);
 
 /* select_float.c */

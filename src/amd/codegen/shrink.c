@@ -8,7 +8,7 @@ static bool try_short(const AmdChip *chip, AmdInst *inst, AmdInst candidate)
     const AmdOpInfo *info = &amd_ops[candidate.op];
     if (!amd_is_vgpr(candidate.src[1]) && info->twin != AMD_NO_OP)
         amd_exchange_sources(&candidate);
-    candidate.encoding = info->encoding;
+    candidate.encoding = amd_shortest_encoding(chip, candidate.op);
     if (!amd_is_legal(chip, &candidate))
         return false;
     *inst = candidate;
@@ -21,19 +21,28 @@ static AmdInst as_op(AmdInst inst, AmdOp op)
     return inst;
 }
 
-static void shrink_multiply_add(const AmdChip *chip, AmdInst *inst, bool tie)
+typedef struct MultiplyAddForms {
+    uint16_t general, tied, constant_addend, constant_factor;
+} MultiplyAddForms;
+
+static const MultiplyAddForms multiply_adds[] = {
+    {AMD_V_FMA_F32, AMD_V_FMAC_F32, AMD_V_FMAAK_F32, AMD_V_FMAMK_F32},
+    {AMD_V_FMA_F16, AMD_V_FMAC_F16, AMD_V_FMAAK_F16, AMD_V_FMAMK_F16},
+    {AMD_V_MAD_F32, AMD_V_MAC_F32, AMD_V_MADAK_F32, AMD_V_MADMK_F32},
+};
+
+static void shrink_multiply_add(const AmdChip *chip, AmdInst *inst, MultiplyAddForms forms,
+                                bool tie)
 {
-    bool is_half = inst->op == AMD_V_FMA_F16;
-    if (tie && inst->src[2] == inst->dst[0] &&
-        try_short(chip, inst, as_op(*inst, is_half ? AMD_V_FMAC_F16 : AMD_V_FMAC_F32)))
+    if (tie && inst->src[2] == inst->dst[0] && try_short(chip, inst, as_op(*inst, forms.tied)))
         return;
     if (inst->src[2] == AMD_LITERAL) {
-        try_short(chip, inst, as_op(*inst, is_half ? AMD_V_FMAAK_F16 : AMD_V_FMAAK_F32));
+        try_short(chip, inst, as_op(*inst, forms.constant_addend));
     } else if (inst->src[0] == AMD_LITERAL || inst->src[1] == AMD_LITERAL) {
         AmdInst candidate = *inst;
         if (candidate.src[1] != AMD_LITERAL)
             amd_exchange_sources(&candidate);
-        try_short(chip, inst, as_op(candidate, is_half ? AMD_V_FMAMK_F16 : AMD_V_FMAMK_F32));
+        try_short(chip, inst, as_op(candidate, forms.constant_factor));
     }
 }
 
@@ -58,14 +67,16 @@ static bool try_inline(AmdInst *inst, AmdOp op, uint32_t value)
 
 static void shrink_vector(const AmdChip *chip, AmdInst *inst, bool tie_multiply_add)
 {
-    if (inst->op == AMD_V_FMA_F32 || inst->op == AMD_V_FMA_F16) {
-        shrink_multiply_add(chip, inst, tie_multiply_add);
-        return;
+    for (size_t i = 0; i < COUNT_OF(multiply_adds); i++) {
+        if (inst->op == multiply_adds[i].general) {
+            shrink_multiply_add(chip, inst, multiply_adds[i], tie_multiply_add);
+            return;
+        }
     }
     if (inst->op == AMD_V_MOV_B32 && inst->src[0] == AMD_LITERAL &&
         !try_inline(inst, AMD_V_BFREV_B32, reverse_bits(inst->literal)))
         try_inline(inst, AMD_V_NOT_B32, ~inst->literal);
-    if (amd_ops[inst->op].encoding != AMD_VOP3)
+    if (amd_shortest_encoding(chip, inst->op) != AMD_VOP3)
         try_short(chip, inst, *inst);
 }
 

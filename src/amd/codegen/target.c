@@ -7,18 +7,35 @@ typedef struct Occupant {
     const AmdKernel *kernel;
 } Occupant;
 
+static unsigned reserved_sgprs(const AmdChip *chip, bool uses_scratch)
+{
+    return AMD_SPARE_SGPRS +
+           (chip->has_buffer_scratch && uses_scratch ? AMD_SCRATCH_DESCRIPTOR_SGPRS : 0);
+}
+
 static uint32_t budget(const MachFunction *function, unsigned class_id, uint32_t demand)
 {
-    if (class_id != AMD_CLASS_VGPR)
-        return function->target.classes[class_id].limit;
+    const MachClass *classes = function->target.classes;
+    if (class_id != AMD_CLASS_VGPR && class_id != AMD_CLASS_SGPR)
+        return classes[class_id].limit;
     const Occupant *occupant = function->vendor;
+    const AmdChip *chip = occupant->chip;
     const CompiledKernel *kernel = &occupant->kernel->compiled;
-    uint32_t set_aside = function->set_aside.of[class_id];
-    AmdResources resources = {.vgprs = MIN(demand + set_aside, (uint32_t)AMD_MAX_VGPRS),
-                              .lds_bytes = kernel->stats.lds_bytes,
-                              .max_group_size = kernel_max_group_size(kernel->signature)};
-    return amd_vgprs_for_waves(occupant->chip, amd_max_waves(occupant->chip, resources)) -
-           set_aside;
+    MachDemand needed = function->peak;
+    needed.of[class_id] = demand;
+    uint32_t set_aside = function->set_aside.of[AMD_CLASS_VGPR];
+    uint32_t other_sgprs =
+        reserved_sgprs(chip, kernel->stats.private_bytes) + amd_special_sgprs(chip, true);
+    AmdResources resources = {
+        .vgprs = MIN(needed.of[AMD_CLASS_VGPR] + set_aside, (uint32_t)AMD_MAX_VGPRS),
+        .sgprs = needed.of[AMD_CLASS_SGPR] + other_sgprs,
+        .lds_bytes = kernel->stats.lds_bytes,
+        .max_group_size = kernel_max_group_size(kernel->signature)};
+    unsigned waves = amd_max_waves(chip, resources);
+    if (class_id == AMD_CLASS_VGPR)
+        return amd_vgprs_for_waves(chip, waves) - set_aside;
+    /* What is reserved starts on a multiple of four. */
+    return (amd_sgprs_for_waves(chip, waves) - other_sgprs) & ~3u;
 }
 
 static const char *op_name(unsigned op)
@@ -44,6 +61,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
 {
     const KernelSignature *signature = kernel->compiled.signature;
     unsigned most = max_registers ? max_registers : UINT16_MAX;
+    unsigned sgprs = chip->sgprs - reserved_sgprs(chip, true);
     MachTarget target = {.class_count = AMD_CLASS_COUNT,
                          .budget = budget,
                          .op_name = op_name,
@@ -51,9 +69,9 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
     target.classes[AMD_CLASS_SCC] = (MachClass){
         .name = "cc", .count = 1, .limit = 1, .cfg = MACH_PHYSICAL, .spills_to = MACH_NO_CLASS};
     target.classes[AMD_CLASS_SGPR] = (MachClass){.name = "s",
-                                                 .count = AMD_VCC + 1,
-                                                 .limit = MIN(most, (unsigned)AMD_SPARE_PAIR),
-                                                 .most = AMD_SPARE_PAIR,
+                                                 .count = AMD_VCC + amd_mask_dwords(chip),
+                                                 .limit = MIN(most, sgprs),
+                                                 .most = sgprs,
                                                  .unit_bytes = 4,
                                                  .max_align = 4,
                                                  .cfg = MACH_PHYSICAL,

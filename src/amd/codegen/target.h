@@ -23,11 +23,17 @@ enum {
 /* An instruction's operands are AmdInst's, in order, and then SCC.
  *
  * s_getpc_b64 stands for the whole address of the global in `immediate`. A conditional branch is
- * taken to the block's second physical successor. */
+ * taken to the block's second physical successor. Private memory is reached by the scratch
+ * instructions, which become buffer instructions on a chip that has buffer scratch. */
 static inline unsigned amd_mach_op(AmdOp op)
 {
     return MACH_FIRST_VENDOR_OP + op;
 }
+
+/* Lowering puts these above the SGPRs that were allocated: scratch's descriptor, and a spare pair.
+ */
+#define AMD_SCRATCH_DESCRIPTOR_SGPRS 4
+#define AMD_SPARE_SGPRS 2
 
 /* `max_registers` is 0 for the chip's own limits. */
 MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKernel *kernel,

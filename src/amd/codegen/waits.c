@@ -3,8 +3,9 @@
  * Vector loads return in order, and so do LDS operations; each is a queue with its own counter. A
  * register's score is the place in the queue of the load that writes it, and waiting until no more
  * are outstanding than were issued after it is enough. Scalar loads share LDS's counter but return
- * in any order, so while one is outstanding only a wait for zero says anything. Vector stores have
- * a counter of their own, which only fences wait for.
+ * in any order, so while one is outstanding only a wait for zero says anything. On gfx9 vector
+ * stores stand in the loads' queue; later they have a counter of their own, which only fences wait
+ * for.
  *
  * Between blocks a score becomes a distance from the queue's end, and a join takes the least. The
  * queues' clocks run on from block to block, so starting one never has to clear the scores. */
@@ -139,16 +140,17 @@ static bool is_idle(const Waits *waits)
 /* Of the implicit operands, only VCC can be loaded. */
 static void need_operands(const Waits *waits, const AmdInst *inst, AmdWaitCounts *counts)
 {
+    const AmdChip *chip = waits->code->chip;
     const AmdOpInfo *info = &amd_ops[inst->op];
     bool follows_vmem = amd_is_vmem(inst) && !amd_has(inst, AMD_OP_READS_RESULT);
-    need_operand(waits, inst->dst[0], info->dst[0].dwords, follows_vmem, counts);
-    need_operand(waits, inst->dst[1], info->dst[1].dwords, false, counts);
+    need_operand(waits, inst->dst[0], amd_operand_dwords(chip, info->dst[0]), follows_vmem, counts);
+    need_operand(waits, inst->dst[1], amd_operand_dwords(chip, info->dst[1]), false, counts);
     need_operand(waits, inst->src[0], amd_source_dwords(inst, 0), false, counts);
     need_operand(waits, inst->src[1], info->src[1].dwords, false, counts);
-    need_operand(waits, inst->src[2], info->src[2].dwords, false, counts);
+    need_operand(waits, inst->src[2], amd_operand_dwords(chip, info->src[2]), false, counts);
     need_operand(waits, inst->src[3], info->src[3].dwords, false, counts);
     if (amd_has(inst, AMD_OP_READS_VCC))
-        need_operand(waits, AMD_VCC, waits->code->chip->wave_size / 32, false, counts);
+        need_operand(waits, AMD_VCC, amd_mask_dwords(chip), false, counts);
 }
 
 /* Returns whether waiting for `count` can hold the wave up. */
@@ -182,11 +184,13 @@ static void place_wait(Waits *waits, AmdWaitCounts counts, uint32_t index, AmdEd
 static void issue(Waits *waits, const AmdInst *inst)
 {
     unsigned dwords = inst->dst[0] == AMD_NO_OPERAND ? 0 : amd_ops[inst->op].dst[0].dwords;
+    bool writes = amd_has(inst, AMD_OP_STORE | AMD_OP_ATOMIC);
     if (inst->encoding == AMD_SMEM) {
         waits->unordered.has_scalar_loads = true;
         for (unsigned i = 0; i < dwords; i++)
             bitset_add(waits->unordered.sgprs, inst->dst[0] + i);
-    } else if (inst->encoding == AMD_DS || dwords) {
+    } else if (inst->encoding == AMD_DS || dwords ||
+               (writes && !amd_chip_has_op(waits->code->chip, AMD_S_WAITCNT_VSCNT))) {
         /* A flat access would be in both queues, and in order in neither. */
         JOB_ASSERT(waits->scratch->job, inst->encoding != AMD_FLAT);
         Queue *queue = &waits->queues[inst->encoding == AMD_DS ? QUEUE_LDS : QUEUE_VMEM];
@@ -195,7 +199,7 @@ static void issue(Waits *waits, const AmdInst *inst)
             queue->scores[vgpr] = queue->issued;
             waits->vgprs_loaded = MAX(waits->vgprs_loaded, vgpr + 1);
         }
-    } else if (amd_has(inst, AMD_OP_STORE | AMD_OP_ATOMIC)) {
+    } else if (writes) {
         waits->unordered.has_stores = true;
     }
 }

@@ -4,13 +4,15 @@
 
 #define MOST_COUNTED_SGPRS 108
 
-#define GFX9                                                                                       \
-    .generation = AMD_GFX9, .wave_size = 64, .vgpr_file = 256, .vgpr_granule = 4, .max_waves = 10, \
-    .sgprs = 102, .constant_bus_reads = 1, .max_lds_bytes = 65536, .unit_simds = 4,                \
-    .unit_barriers = 16, .unit_lds_bytes = 65536
-#define GFX11                                                                              \
-    .generation = AMD_GFX11, .wave_size = 32, .max_waves = 16, .sgprs = 106,               \
-    .constant_bus_reads = 2, .max_lds_bytes = 65536, .unit_simds = 4, .unit_barriers = 32, \
+#define GFX9                                                                               \
+    .generation = AMD_GFX9, .has_buffer_scratch = true, .max_private_bytes = 127 * 1024,   \
+    .wave_size = 64, .vgpr_file = 256, .vgpr_granule = 4, .max_waves = 10, .sgprs = 102,   \
+    .constant_bus_reads = 1, .max_lds_bytes = 65536, .unit_simds = 4, .unit_barriers = 16, \
+    .unit_lds_bytes = 65536
+#define GFX11                                                                                      \
+    .generation = AMD_GFX11, .has_long_literals = true, .has_null = true, .packs_local_ids = true, \
+    .max_private_bytes = 255 * 1024, .wave_size = 32, .max_waves = 16, .sgprs = 106,               \
+    .constant_bus_reads = 2, .max_lds_bytes = 65536, .unit_simds = 4, .unit_barriers = 32,         \
     .unit_lds_bytes = 131072
 #define LARGE_FILE .vgpr_file = 1536, .vgpr_granule = 24
 #define SMALL_FILE .vgpr_file = 1024, .vgpr_granule = 16

@@ -32,10 +32,15 @@ typedef struct AmdChip {
     uint16_t sgprs;                              /* that a wave can name, without VCC */
     uint16_t constant_bus_reads;  /* scalar values that one VALU instruction may read */
     uint16_t least_initial_sgprs; /* user and system: an erratum spoils a start with fewer */
+    uint32_t max_private_bytes;   /* of one lane: what the descriptor can ask for */
     uint32_t max_lds_bytes;       /* of one work-group */
     /* The SIMDs that a work-group can spread over, and what the groups on them share. */
     uint16_t unit_simds, unit_barriers;
     uint32_t unit_lds_bytes;
+    bool has_long_literals;  /* VOP3 takes one too */
+    bool has_null;           /* a register for results that nothing wants */
+    bool packs_local_ids;    /* into v0; otherwise each has a VGPR */
+    bool has_buffer_scratch; /* private memory is reached through a descriptor, a word at a time */
 } AmdChip;
 
 static inline bool amd_chip_has(const AmdChip *chip, AmdFeature feature)
@@ -55,6 +60,12 @@ const AmdChip *amd_chip_at(size_t index);
 /* Null if there is none. */
 const AmdChip *amd_chip_named(const char *name);
 const AmdChip *amd_chip_with_elf_flags(uint32_t flags);
+
+/* The pairs that count as SGPRs beyond the highest named: VCC, and under it XNACK's mask. */
+static inline unsigned amd_special_sgprs(const AmdChip *chip, bool uses_vcc)
+{
+    return amd_chip_has(chip, AMD_FEATURE_REPLAY) ? 4 : uses_vcc ? 2 : 0;
+}
 
 /* `sgprs` counts VCC and the other special registers, as the metadata does. */
 typedef struct AmdResources {

@@ -135,7 +135,7 @@ void amd_write_assembly(const ProgramRequest *program, Buffer *out)
                   amd_target_name(assembly.scratch, program->chip));
     for (uint32_t i = 0; i < program->kernel_count; i++)
         write_kernel(&assembly, i);
-    uint32_t code_end = amd_plain_word(program->chip, AMD_S_CODE_END);
+    uint32_t code_end = amd_plain_word(program->chip, amd_code_end(program->chip));
     buffer_printf(out, "\n\t.text\n\t.balignl %d, 0x%x\n\t.fill %d, 4, 0x%x\n", AMD_CODE_LINE_BYTES,
                   code_end, AMD_CODE_END_BYTES / 4, code_end);
 

@@ -280,7 +280,8 @@ static void write_kernels(const Writer *writer)
         }
         write_descriptor(writer, kernel, code, code + 1);
     }
-    pad_code(writer, end, text + writer->sections[SECTION_TEXT].sh_size, AMD_S_CODE_END);
+    pad_code(writer, end, text + writer->sections[SECTION_TEXT].sh_size,
+             amd_code_end(writer->program->chip));
 }
 
 /* The System V ABI's. */

@@ -26,6 +26,12 @@ static inline const AmdKernel *amd_program_kernel(const ProgramRequest *program,
     return (const AmdKernel *)program->kernels[index];
 }
 
+/* What follows the last kernel. */
+static inline AmdOp amd_code_end(const AmdChip *chip)
+{
+    return amd_chip_has_op(chip, AMD_S_CODE_END) ? AMD_S_CODE_END : AMD_S_NOP;
+}
+
 /* The encoding of an instruction that has no operands. */
 uint32_t amd_plain_word(const AmdChip *chip, AmdOp op);
 

@@ -29,8 +29,6 @@ typedef struct AmdAddressFixup {
     uint32_t word, global;
 } AmdAddressFixup;
 
-/* A wave starts with the arguments' address in s[0:1], the wanted group ids in the SGPRs from
- * amd_first_group_id_sgpr() on, and the local ids packed in v0. */
 typedef struct AmdKernel {
     CompiledKernel compiled;
     U32Array code;
@@ -41,7 +39,13 @@ typedef struct AmdKernel {
     uint8_t local_id_dimensions; /* 1 to 3 */
 } AmdKernel;
 
+/* A wave starts with the local ids from v0 on, and in its SGPRs, in this order: a descriptor for
+ * buffer scratch, the arguments' address, the wanted group ids, and its offset in buffer scratch.
+ */
+unsigned amd_arguments_sgpr(const AmdChip *chip);
 unsigned amd_first_group_id_sgpr(const AmdChip *chip, const AmdKernel *kernel);
+unsigned amd_scratch_offset_sgpr(const AmdChip *chip, const AmdKernel *kernel);
+unsigned amd_initial_sgprs(const AmdChip *chip, const AmdKernel *kernel);
 
 void amd_write_code_object(const ProgramRequest *program, Buffer *out);
 void amd_write_assembly(const ProgramRequest *program, Buffer *out);

@@ -110,7 +110,8 @@ static void write_kernel(Document *document, Arena *scratch, const AmdChip *chip
     document_number(document, ".vgpr_count", stats->vgprs);
     document_number(document, ".vgpr_spill_count", stats->spilled_vgprs);
     document_number(document, ".wavefront_size", chip->wave_size);
-    document_number(document, ".workgroup_processor_mode", 1);
+    if (chip->generation == AMD_GFX11)
+        document_number(document, ".workgroup_processor_mode", 1);
     if (signature->group_size_hint[0])
         write_numbers(document, ".workgroup_size_hint", signature->group_size_hint, 3);
     document_close(document);

@@ -214,6 +214,8 @@ static void releases_vgprs(void **state)
            "v_mov_b32_e32 v95, 0;global_store_b32 v9, v95, s[0:1];s_endpgm;");
 }
 
+#define SPARE_PAIR S(104)
+
 typedef struct Machine {
     uint64_t pc;
     uint32_t spare[2];
@@ -222,7 +224,7 @@ typedef struct Machine {
 
 static void add_on_spare(Machine *machine, const AmdInst *inst)
 {
-    uint32_t *half = &machine->spare[inst->dst[0] - AMD_SPARE_PAIR];
+    uint32_t *half = &machine->spare[inst->dst[0] - SPARE_PAIR];
     uint64_t sum =
         inst->src[1] == AMD_LITERAL ? inst->literal : amd_inline_value(inst->src[1], 32, false);
     sum += (uint64_t)*half + (inst->op == AMD_S_ADDC_U32 && machine->scc);
@@ -264,7 +266,7 @@ static void branches_reach_any_distance(void **state)
 {
     for (unsigned filler = INT16_MAX - 10; filler <= INT16_MAX + 1; filler++) {
         bool scc_is_live = filler % 2;
-        AmdCode code = {.arena = *state, .chip = gfx1100()};
+        AmdCode code = {.arena = *state, .chip = gfx1100(), .spare_pair = SPARE_PAIR};
         ARRAY_PUSH(code.arena, &code.blocks, (AmdCodeList){0});
         append(&code, amd_with_immediate(AMD_S_SLEEP, 0));
         if (!scc_is_live)
