@@ -19,11 +19,11 @@ static char *without_lines(Arena *arena, const char *example, char left_out)
 }
 
 /* LLVM is the parser. Labels are taken out, and a branch's target becomes its block's index. */
-static AmdCode parse_code(Arena *arena, const char *text)
+static AmdCode parse_code(Arena *arena, const AmdChip *chip, const char *text)
 {
     const char *plain = run_tool(arena, "sed '/:$/d; s/\\(branch.*\\) b/\\1 /'", text);
-    const char *listing = run_llvm_mc(arena, gfx1100(), "", plain);
-    AmdCode code = {.arena = arena, .chip = gfx1100()};
+    const char *listing = run_llvm_mc(arena, chip, "", plain);
+    AmdCode code = {.arena = arena, .chip = chip};
     for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
         if (*line == 'b') {
             ARRAY_PUSH(arena, &code.blocks, (AmdCodeList){0});
@@ -32,21 +32,26 @@ static AmdCode parse_code(Arena *arena, const char *text)
         uint32_t words[AMD_MAX_INST_WORDS];
         AmdInst inst[2];
         unsigned count = next_encoding(&listing, words);
-        assert_int_equal(amd_decode(gfx1100(), words, count, inst), count);
+        assert_int_equal(amd_decode(chip, words, count, inst), count);
         for (unsigned i = 0; i < (inst->encoding == AMD_VOPD ? 2 : 1); i++)
             append(&code, inst[i]);
     }
     return code;
 }
 
-static void expect(Arena *arena, Pass *pass, const char *example)
+static void expect_on(Arena *arena, const AmdChip *chip, Pass *pass, const char *example)
 {
     example = arena_printf(arena, "b0:;%s", example);
-    AmdCode code = parse_code(arena, without_lines(arena, example, '+'));
+    AmdCode code = parse_code(arena, chip, without_lines(arena, example, '+'));
     pass(&code);
     Buffer text = {.arena = arena};
     amd_print_code(&text, &code);
     assert_string_equal(buffer_string(&text), without_lines(arena, example, '-'));
+}
+
+static void expect(Arena *arena, Pass *pass, const char *example)
+{
+    expect_on(arena, gfx1100(), pass, example);
 }
 
 static void shrink(AmdCode *code)
@@ -126,6 +131,15 @@ static void counts_waits(void **state)
            "+s_waitcnt vmcnt(0);v_mov_b32_e32 v2, 0;"
            "s_load_b32 s4, s[0:1], null;s_load_b32 s5, s[0:1], 0x4;"
            "+s_waitcnt lgkmcnt(0);s_mov_b32 s4, 0;s_mov_b32 s6, s5;s_endpgm;");
+}
+
+static void counts_stores_and_whole_masks_on_gfx9(void **state)
+{
+    expect_on(
+        *state, gfx900(), insert_waits,
+        "global_load_dword v0, v9, s[0:1];global_store_dword v9, v9, s[0:1];"
+        "+s_waitcnt vmcnt(1);v_mov_b32_e32 v4, v0;s_waitcnt vmcnt(0);"
+        "s_load_dword s5, s[0:1], 0x0;+s_waitcnt lgkmcnt(0);v_cmp_lt_i32_e64 s[4:5], v0, v1;");
 }
 
 static void waits_for_implicit_reads(void **state)
@@ -315,6 +329,7 @@ int main(void)
         ARENA_TEST(shrinks_multiply_add),
         ARENA_TEST(shrinks_scalar_instructions),
         ARENA_TEST(counts_waits),
+        ARENA_TEST(counts_stores_and_whole_masks_on_gfx9),
         ARENA_TEST(waits_for_implicit_reads),
         ARENA_TEST(waits_round_loops),
         ARENA_TEST(merges_fences),

@@ -70,10 +70,51 @@ static const Shape shapes[] = {
      "$vgpr%D = GLOBAL_LOAD_DWORD_SADDR $sgpr20_sgpr21, $vgpr%A, 0, 0, implicit $exec"},
 };
 
+/* Each half of every gfx9 wait-state rule. */
+static const Shape gfx9_shapes[] = {
+    {AMD_V_READFIRSTLANE_B32,
+     S(20),
+     {V(0), OFF, OFF},
+     "$sgpr%D = V_READFIRSTLANE_B32 $vgpr%A, implicit $exec"},
+    {AMD_V_CMP_LT_I32,
+     AMD_VCC,
+     {V(0), V(0), OFF},
+     "V_CMP_LT_I32_e32 $vgpr%A, $vgpr%B, implicit-def $vcc, implicit $exec"},
+    {AMD_V_DIV_FMAS_F32,
+     V(0),
+     {V(0), V(0), V(0)},
+     "$vgpr%D = V_DIV_FMAS_F32_e64 0, $vgpr%A, 0, $vgpr%B, 0, $vgpr%D, 0, 0, implicit "
+     "$vcc" FLOAT_MODE},
+    {AMD_S_SETREG_IMM32_B32,
+     OFF,
+     {AMD_LITERAL, OFF, OFF},
+     "S_SETREG_IMM32_B32 0, 1, implicit-def $mode, implicit $mode"},
+    {AMD_GLOBAL_STORE_B128,
+     OFF,
+     {V(0), V(12), S(20)},
+     "GLOBAL_STORE_DWORDX4_SADDR $vgpr%A, $vgpr12_vgpr13_vgpr14_vgpr15, $sgpr20_sgpr21, 0, 0, "
+     "implicit $exec"},
+    {AMD_V_NOT_B32, V(13), {V(0), OFF, OFF}, "$vgpr%D = V_NOT_B32_e32 $vgpr%A, implicit $exec"},
+    {AMD_V_READLANE_B32, S(0), {V(0), S(20), OFF}, "$sgpr%D = V_READLANE_B32 $vgpr%A, $sgpr%B"},
+    {AMD_GLOBAL_LOAD_B32,
+     V(0),
+     {V(0), OFF, S(20)},
+     "$vgpr%D = GLOBAL_LOAD_DWORD_SADDR $sgpr20_sgpr21, $vgpr%A, 0, 0, implicit $exec"},
+    {AMD_S_LOAD_B32,
+     S(21),
+     {S(20), AMD_NULL, OFF},
+     "$sgpr%D = S_LOAD_DWORD_IMM $sgpr20_sgpr21, 0, 0"},
+    {AMD_S_LOAD_B32,
+     S(0),
+     {S(20), AMD_NULL, OFF},
+     "$sgpr%D = S_LOAD_DWORD_IMM $sgpr20_sgpr21, 0, 0"},
+};
+
 /* What else a program holds. I is the immediate. */
 static const Shape other_shapes[] = {
     {AMD_S_CBRANCH_SCC1, OFF, {OFF, OFF, OFF}, "S_CBRANCH_SCC1 %%bb.%I, implicit $scc"},
     {AMD_S_ENDPGM, OFF, {OFF, OFF, OFF}, "S_ENDPGM 0"},
+    {AMD_S_NOP, OFF, {OFF, OFF, OFF}, "S_NOP %I"},
     {AMD_S_WAITCNT_DEPCTR, OFF, {OFF, OFF, OFF}, "S_WAITCNT_DEPCTR %I"},
     {AMD_V_MOV_B32, V(0), {V(0), OFF, OFF}, "$vgpr%D = V_MOV_B32_e32 $vgpr%A, implicit $exec"},
 };
@@ -86,14 +127,20 @@ static AmdOperand vary(uint64_t *seed, AmdOperand operand)
     return varies ? operand + random_below(seed, VARIED_REGISTERS) : operand;
 }
 
-static AmdCode random_code(Arena *arena, uint64_t seed, bool has_loops)
+static const Shape *random_shape(const AmdChip *chip, uint64_t *seed)
 {
-    AmdCode code = {.arena = arena, .chip = gfx1100()};
+    if (chip->generation == AMD_GFX9)
+        return &gfx9_shapes[random_below(seed, COUNT_OF(gfx9_shapes))];
+    return &shapes[random_below(seed, random_below(seed, 2) ? 8 : COUNT_OF(shapes))];
+}
+
+static AmdCode random_code(Arena *arena, const AmdChip *chip, uint64_t seed, bool has_loops)
+{
+    AmdCode code = {.arena = arena, .chip = chip};
     for (unsigned block = 0; block < BLOCKS; block++) {
         ARRAY_PUSH(arena, &code.blocks, (AmdCodeList){0});
         for (unsigned count = random_below(&seed, 12); count--;) {
-            unsigned choices = random_below(&seed, 2) ? 8 : COUNT_OF(shapes);
-            const Shape *shape = &shapes[random_below(&seed, choices)];
+            const Shape *shape = random_shape(chip, &seed);
             AmdOperand dst = vary(&seed, shape->dst), a = vary(&seed, shape->src[0]);
             AmdOperand b = vary(&seed, shape->src[1]);
             append(&code, make(shape->op, dst, a, b, shape->src[2] == V(0) ? dst : shape->src[2]));
@@ -113,16 +160,20 @@ static bool is_variant(AmdOperand operand, AmdOperand original)
     return operand >= original && operand < original + VARIED_REGISTERS;
 }
 
-static const char *spelling_of(const AmdInst *inst)
+static const char *spelling_among(const AmdInst *inst, const Shape *list, size_t count)
 {
-    for (size_t i = 0;; i++) {
-        assert_true(i < COUNT_OF(shapes) + COUNT_OF(other_shapes));
-        const Shape *shape =
-            i < COUNT_OF(shapes) ? &shapes[i] : &other_shapes[i - COUNT_OF(shapes)];
+    for (const Shape *shape = list; shape < list + count; shape++)
         if (shape->op == inst->op && is_variant(inst->dst[0], shape->dst) &&
             is_variant(inst->src[0], shape->src[0]))
             return shape->mir;
-    }
+    return NULL;
+}
+
+static const char *spelling_of(const AmdInst *inst)
+{
+    const char *mir = spelling_among(inst, shapes, COUNT_OF(shapes));
+    mir = mir ? mir : spelling_among(inst, gfx9_shapes, COUNT_OF(gfx9_shapes));
+    return mir ? mir : spelling_among(inst, other_shapes, COUNT_OF(other_shapes));
 }
 
 static void write_mir_inst(Buffer *mir, const AmdInst *inst)
@@ -151,20 +202,21 @@ static void write_mir(Buffer *mir, const AmdCode *code)
     buffer_puts(mir, "...\n");
 }
 
-/* A letter for each instruction: 'w' for a wait, 'm' for a move of a VGPR, and '.' for the rest.
- * Where both come, LLVM has the wait last, and we have it first so that it covers the move too. */
-#define SUMMARISE                                               \
-    "sed -n '/^body/,/^[.]/{ /successors/d; s/.*DEPCTR.*/w/p; " \
+/* A letter for each instruction: 'w' for a wait, 'm' for a move of a VGPR, an s_nop's digit, and
+ * '.' for the rest. Where both come, LLVM has the wait last, and we have it first so that it covers
+ * the move too. */
+#define SUMMARISE                                                              \
+    "sed -n '/^body/,/^[.]/{ /successors/d; s/.*DEPCTR.*/w/p; s/.*S_NOP //p; " \
     "s/.*V_MOV_B32_e32 [a-z ]*.vgpr.*/m/p; s/^    .*[A-Z].*/./p; }' | tr -d '\\n' | sed s/mw/wm/g"
 
 /* Without loops LLVM must add just what we do. With them there are several right answers, so it
  * gets our result and must add nothing. */
-static void hazard_fixes_agree_with_llvm(void **state)
+static void check_hazard_fixes(void **state, const AmdChip *chip, const char *some_fix)
 {
     Buffer before = {.arena = *state}, after = {.arena = *state};
-    for (unsigned seed = 0; seed < 600; seed++) {
+    for (unsigned seed = 0; seed < 400; seed++) {
         bool has_loops = seed % 2;
-        AmdCode code = random_code(*state, seed, has_loops);
+        AmdCode code = random_code(*state, chip, seed, has_loops);
         if (!has_loops)
             write_mir(&before, &code);
         amd_fix_hazards(&code);
@@ -172,11 +224,17 @@ static void hazard_fixes_agree_with_llvm(void **state)
             write_mir(&before, &code);
         write_mir(&after, &code);
     }
-    const char *theirs =
-        run_llc(*state, gfx1100(), "-x mir -run-pass=post-RA-hazard-rec | " SUMMARISE,
-                buffer_string(&before));
-    assert_non_null(strstr(theirs, "m"));
+    const char *theirs = run_llc(*state, chip, "-x mir -run-pass=post-RA-hazard-rec | " SUMMARISE,
+                                 buffer_string(&before));
+    assert_non_null(strstr(theirs, some_fix));
     assert_string_equal(run_tool(*state, SUMMARISE, buffer_string(&after)), theirs);
+}
+
+static void hazard_fixes_agree_with_llvm(void **state)
+{
+    check_hazard_fixes(state, gfx1100(), "w");
+    check_hazard_fixes(state, amd_chip_named("gfx1150"), "m");
+    check_hazard_fixes(state, gfx900(), "4");
 }
 
 /* A wave whose loads return as late as its waits allow. A value is a hash of how it was made. */
@@ -264,7 +322,7 @@ static void waits_suffice_and_pairs_keep_meaning(void **state)
 {
     unsigned halves = 0;
     for (unsigned seed = 0; seed < 500; seed++) {
-        AmdCode code = random_code(*state, seed, true);
+        AmdCode code = random_code(*state, gfx1100(), seed, true);
         amd_insert_waits(&code, false);
         uint32_t traces[8];
         for (unsigned path = 0; path < COUNT_OF(traces); path++)
