@@ -65,6 +65,10 @@ void copy_orderer_order(CopyOrderer *orderer, const MachInst *copy)
     note_moves(orderer, copy);
     MACH_FOREACH_DEF (def, copy)
         unwind_chain(orderer, copy, place_of(orderer, *def));
-    MACH_FOREACH_DEF (def, copy)
-        unwind_cycle(orderer, copy, place_of(orderer, *def));
+    /* What is passed along must fit every register on the way. An earlier class's value does, as it
+     * can be spilled to the later ones, but a flag can't hold a word. */
+    for (unsigned class_id = 0; copy->def_count > 1 && class_id < MACH_MAX_CLASSES; class_id++)
+        MACH_FOREACH_DEF (def, copy)
+            if (mach_class_of(orderer->function, def->value) == class_id)
+                unwind_cycle(orderer, copy, place_of(orderer, *def));
 }

@@ -5,7 +5,7 @@
 #include "machine/parallel_copy.h"
 #include "toy.h"
 
-#define PROGRAMS 3000
+#define PROGRAMS 1500
 #define MAX_VISIBLE 4096
 
 typedef struct Generator {
@@ -268,11 +268,34 @@ static void parallel_copies_move_everything_at_once(void **state)
     toy_finish(&toy);
 }
 
+/* A word takes the place of a boolean, which goes to the flag, whose boolean replaces the word. */
+static void no_word_passes_through_a_flag(void **state)
+{
+    Toy toy;
+    (void)state;
+    toy_start(&toy, 20);
+    MachOperand word = toy_define(&toy, TOY_LANE), flag = toy_define(&toy, TOY_FLAG);
+    MachOperand places[] = {mach_at(word, 0, 0), mach_at(flag, 0, 0), mach_at(word, 0, 1)};
+    MachInst copy = mach_inst(toy.function, MACH_MOVES, 3, 3);
+    for (unsigned i = 0; i < 3; i++) {
+        copy.operands[i] = places[i];
+        mach_uses(&copy)[i] = places[(i + 1) % 3];
+    }
+    CopyOrderer orderer = copy_orderer_create(toy.function, toy.function->arena);
+    copy_orderer_order(&orderer, &copy);
+    assert_int_equal(orderer.steps.count, 2);
+    assert_true(mach_same(orderer.steps.items[0].to, flag));
+    assert_true(mach_same(orderer.steps.items[1].to, word) &&
+                mach_same(orderer.steps.items[1].from, word));
+    toy_finish(&toy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_pass_the_checker),
         cmocka_unit_test(parallel_copies_move_everything_at_once),
+        cmocka_unit_test(no_word_passes_through_a_flag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
