@@ -102,7 +102,7 @@ class Runner:
         # With its default method, which vectorises, PoCL 3.1 gets some kernels with barriers wrong.
         environment = dict(os.environ, PYTHONPATH=str(harness.ROOT / "tests"),
                            POCL_CACHE_DIR=str(self.folder), POCL_KERNEL_CACHE="0",
-                           POCL_WORK_GROUP_METHOD="loops")
+                           POCL_WORK_GROUP_METHOD="loops", OCL_ICD_VENDORS="pocl.icd")
         try:
             result = subprocess.run(command, cwd=self.folder, env=environment, timeout=TIMEOUT,
                                     capture_output=True, text=True, errors="replace")
