@@ -9,7 +9,8 @@ TARGET ?= gfx1100
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
-TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
+TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz \
+                intel-opencl-icd libigc-tools
 PIGLIT_PACKAGES = ocl-icd-libopencl1 libegl1
 BENCH_PACKAGES = $(PEER_PACKAGES) time
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "scripts"))
 
-from reference import CLANG  # noqa: E402
+from reference import CLANG, peer_compiler  # noqa: E402
 
 CRULLER = Path(os.environ.get("CRULLER", ROOT / "build" / "cruller")).resolve()
 CORPUS = CRULLER.parent / "corpus"
@@ -60,6 +60,13 @@ def clang(source, output, *options):
     """Compiles OpenCL C to a gfx1100 code object with clang-22, and returns its path."""
     execute([*CLANG, "-nogpulib", "-Xclang", "-mlink-builtin-bitcode",
              "-Xclang", LIBCLC, "-include", LIBCLC_ON_HSA, *options, source, "-o", output])
+    return output
+
+
+def igc(source, output, target, *options):
+    """Compiles OpenCL C to a zebin with Intel's compiler, and returns its path."""
+    execute(peer_compiler(target, CRULLER.parent)(source, [*map(str, options)], output),
+            cwd=output.parent)
     return output
 
 

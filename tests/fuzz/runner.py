@@ -133,6 +133,12 @@ class Runner:
             except AssertionError as error:
                 raise RunFailed(str(error)) from None
             self.cruller_run(launch_of(source), binary)
+        elif way.startswith("igc-"):
+            try:
+                binary = harness.igc(kernel, self.folder / "igc.zebin", way[4:], *BUILD_OPTIONS)
+            except AssertionError as error:
+                raise RunFailed(str(error)) from None
+            self.cruller_run(launch_of(source), binary)
         else:
             self.cruller_run(launch_of(source), kernel.name, *BUILD_OPTIONS, *way.split())
         return output.read_bytes()

@@ -177,6 +177,7 @@ void group_signal_barrier(Thread *thread, const Step *step)
     if (thread->signalled)
         thread_fault(thread, ANY_LANE, "the thread has not waited for its last barrier");
     thread->signalled = true;
+    fences_note_signal(thread);
 }
 
 const Step *intel_run_wait(Thread *thread, const Step *step)
@@ -212,6 +213,7 @@ static bool release_barrier(Group *group)
         thread->signalled = false;
         thread->step++;
     }
+    fences_pass_barrier(group);
     return true;
 }
 
@@ -221,6 +223,8 @@ void intel_group_run(void *state)
     SimWorker *worker = group->worker;
     const SimRegion *private_memory = &group->memory.slots[INTEL_SLOT_PRIVATE];
     Thread *end = group->threads + group->machine->thread_count;
+    sim_log_start_group(&group->stores);
+    group->has_unfenced_stores = false;
     memset(group->slm, SIM_JUNK_BYTE, group->machine->slm_bytes);
     if (private_memory->size)
         memset(private_memory->bytes, SIM_JUNK_BYTE, private_memory->size);

@@ -116,6 +116,8 @@ static Element load_what_exists(const Access *access, uint64_t address, unsigned
 static Element load(const Access *access, uint64_t address, unsigned size, bool may_be_padding)
 {
     const uint8_t *bytes = find(access, address, size, false);
+    if (access->thread->group->has_unfenced_stores && access->space != SPACE_SCRATCH && !may_be_padding && !access->is_idle_read)
+        fences_check_load(access->thread, access->item, access->space == SPACE_SLM, address, size);
     if (LIKELY(bytes))
         return access->space == SPACE_SCRATCH ? cells_get(&access->thread->scratch, address, size)
                                               : (Element){.bits = load_bytes(bytes, size)};
@@ -134,10 +136,12 @@ static void store(const Access *access, uint64_t address, unsigned size, unsigne
     if (element.computed && access->space == SPACE_GLOBAL &&
         address >> LAUNCH_BUFFER_SPACING_LOG2 != INTEL_SLOT_PRIVATE)
         thread_read_defined(thread, access->item, from, size, "the stored value");
-    if (access->space == SPACE_SCRATCH)
+    if (access->space == SPACE_SCRATCH) {
         cells_set(&thread->scratch, address, size, element);
-    else
+    } else {
         store_bytes(bytes, size, element.bits);
+        fences_note_store(thread, access->space == SPACE_SLM, address, size);
+    }
 }
 
 /* Above a narrow element, the reply holds nothing that is promised. */

@@ -80,6 +80,7 @@ static void deliver(Thread *thread, const Step *step)
         group_signal_barrier(thread, step);
         break;
     case ACTION_FENCE:
+        fences_note_fence(thread, step);
         cells_fill_with_poison(&thread->registers, (size_t)reply.reg * INTEL_GRF_BYTES,
                                (size_t)(reply.reg + reply.count) * INTEL_GRF_BYTES);
         break;

@@ -4,6 +4,7 @@
 #include "intel/sim/cells.h"
 #include "intel/sim/step.h"
 #include "sim/dispatch.h"
+#include "sim/store_log.h"
 
 #define MAX_LANES 32
 #define ANY_LANE MAX_LANES
@@ -62,6 +63,13 @@ typedef struct Scoreboard {
     uint64_t ready_at[INTEL_GRF_COUNT], all_ready_at;
 } Scoreboard;
 
+/* A thread numbers its stores. Each count is of those that had been made by some point. */
+typedef struct FenceState {
+    uint32_t stored, fenced, signalled, promised;
+    Footprint reply; /* of the last fence */
+    uint32_t fence_offset;
+} FenceState;
+
 typedef enum ThreadState {
     THREAD_RUNNING,
     THREAD_AT_BARRIER,
@@ -91,6 +99,7 @@ struct Thread {
     /* A bit for each flag: set by a condition and not read since; and last made from a vector. */
     uint8_t unread_flags, varying_flags;
     Scoreboard scoreboard;
+    FenceState fences[2]; /* global memory, then SLM */
     uint64_t steps_run, instructions, clock, stalled;
 };
 
@@ -100,6 +109,8 @@ struct Group {
     SimMemory memory; /* with this worker's own private memory */
     Thread *threads;
     uint8_t *slm;
+    SimStoreLog stores;
+    bool has_unfenced_stores; /* from before the last barrier */
 };
 
 /* A bit for each lane, from the instruction's first. */
@@ -160,6 +171,12 @@ const char *send_prepare(Step *step);
 
 /* Reads, writes and atomics. */
 void access_memory(Thread *thread, const Step *step);
+
+void fences_note_store(Thread *thread, bool is_slm, uint64_t address, unsigned size);
+void fences_note_fence(Thread *thread, const Step *step);
+void fences_note_signal(Thread *thread);
+void fences_pass_barrier(Group *group);
+void fences_check_load(Thread *thread, unsigned lane, bool is_slm, uint64_t address, unsigned size);
 
 void group_signal_barrier(Thread *thread, const Step *step);
 void *intel_group_create(SimWorker *worker);
