@@ -48,6 +48,9 @@ class OtherCompilers(AssemblyTest):
         binary = self.build("top: s_cbranch_execz end; .long 0xffffffff; s_cbranch_scc1 top; end:")
         listing = self.cruller("disasm", binary).stdout
         self.assertEqual(len(re.findall(r"\.L\w+", listing)), 4)
+        self.assertEqual(re.findall(r"; ((?:START|END) .*)", listing),
+                         ["START B0", "END B0 ->B1", "START B1 <-B0 <-B2", "END B1 ->B2 ->B3",
+                          "START B2 <-B1", "END B2 ->B1 ->B3", "START B3 <-B1 <-B2", "END B3"])
         self.write("again.s", listing)
         execute(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-filetype=obj",
                  "again.s", "-o", "again.o"], cwd=self.folder)

@@ -47,7 +47,7 @@ class Scoreboard(FaultTest):
                    "reading r30; this needs @1")
 
     def test_missing_token(self):
-        self.check(f"{READ} [[//{{$1}}]] | {USE} {{$1.dst}}", "missing token")
+        self.check(f"{READ} [[//{{$1}}]] | {USE} {{$1.dst}}", "need a token")
 
     def test_masked_wait_does_not_serve_unmasked_code(self):
         self.check(f"{READ} {{$1}} | {NO_LANE} | (f0.0) if (8) out out | "
@@ -70,8 +70,7 @@ class Fusion(ZebinTest):
         turns = self.results("(W) mov (8) r20:ud 0:uw | top: | "
                              f"(W) add (8) r20:ud r20<8;8,1>:ud 1:uw {{@1}} | {NO_LANE} | "
                              "(f0.0) while (8) top")
-        self.assertGreater(turns[0], 1)
-        self.assertEqual(turns[8], 1)
+        self.assertEqual((turns[0] > 1, turns[8]), (True, 1))
 
     def test_gen9_never_does(self):
         self.target = "gen9"
@@ -91,7 +90,7 @@ class Control(FaultTest):
 
     def test_jip_past_waiting_lanes(self):
         self.check(f"{COPY} | and (8) (eq)f0.0 null:ud r10<8;8,1>:ud 1:uw | "
-                   "(f0.0) goto (8) near near | goto (8) [[far//near]] far | "
+                   "(f0.0) goto (8) near near | goto (8) [[far//near]] far | nop | "
                    "near: | join (8) far | far: | join (8) next | next:", "JIP leads past")
 
     def test_instruction_limit(self):

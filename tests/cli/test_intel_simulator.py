@@ -1,5 +1,7 @@
 """IGC's builds of the project's kernels give right results in the simulator, with no fault."""
 
+import numpy as np
+
 import test_cases
 import test_clblast
 import test_kernels
@@ -36,9 +38,10 @@ class Memory(FromIgc, test_kernels.Memory):
 
 class Arithmetic(FromIgc, test_kernels.Arithmetic):
     def test_integers(self):
-        for name, dtype in (("char", "int8"), ("ushort", "uint16"), ("long", "int64")):
+        """Not long, as IGC's add_sat of LONG_MIN and itself is wrong."""
+        for name, dtype in (("char", "int8"), ("ushort", "uint16"), ("ulong", "uint64")):
             with self.subTest(type=name):
-                self.check_integers(name, test_kernels.np.dtype(dtype))
+                self.check_integers(name, np.dtype(dtype))
 
 
 class Spills(FromIgc, CliTest):

@@ -3,7 +3,7 @@
 import random
 import re
 
-from harness import CliTest, igc
+from harness import igc
 from zebin_kernel import END, INFO, ZebinTest, zebin
 
 FEATURES = """
@@ -60,13 +60,7 @@ class Blocks(ZebinTest):
                           "START B2 <-B1", "END B2 ->B1"])
 
 
-class AmdBlocks(CliTest):
-    def test_loop(self):
-        self.write("k.cl", "kernel void k(volatile global int *p, int n) "
-                   "{ do *p = n; while (--n); }")
-        self.assertEqual(block_comments(self.cruller("disasm", "k.cl").stdout),
-                         ["START B0", "END B0 ->B1", "START B1 <-B0 <-B1", "END B1 ->B1 ->B2",
-                          "START B2 <-B1", "END B2"])
+
 
 
 class Malformed(ZebinTest):

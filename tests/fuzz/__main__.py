@@ -23,8 +23,9 @@ def parse_arguments():
     parser.add_argument("--seconds", type=float, help="stop after this time")
     parser.add_argument("--target", action="append", help="only this one; by default the seeds "
                         "take turns at all of them")
-    parser.add_argument("--peer", action="append", default=[], choices=["pocl", "clang"],
-                        help="also compare with PoCL, or with clang's binary in the simulator")
+    parser.add_argument("--peer", action="append", default=[],
+                        choices=["pocl", "clang", "igc-xe-lp", "igc-gen9"],
+                        help="also compare with PoCL, or clang's or IGC's binary in the simulator")
     parser.add_argument("--way", action="append", help="compare only with this peer, or these "
                         "options of 'cruller run', as in --way='-O0 --max-registers=20'")
     parser.add_argument("--failures", type=Path, default=harness.CRULLER.parent / "fuzz",

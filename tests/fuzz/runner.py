@@ -17,7 +17,7 @@ from .launch import FIRST_ROW, ROW_WORDS, SETTINGS_BYTES, input_bytes, launch_of
 BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 TIMEOUT = 60
 
-# A way to run is "pocl", "clang" and perhaps its options, or options for `cruller run`.
+# A way to run is "pocl", options for `cruller run`, or "clang" or "igc-TARGET" and its options.
 REFERENCE = "--interpret -O0"
 
 
@@ -118,6 +118,15 @@ class Runner:
                       "--arg", "3=@settings.bin", "--arg", f"4=local:{launch.local_words * 4}",
                       "--save", "1=out.bin"])
 
+    def compile_with_peer(self, kernel, peer, *options):
+        binary = self.folder / "peer.bin"
+        try:
+            if peer == "clang":
+                return harness.clang(kernel, binary, *BUILD_OPTIONS, *options)
+            return harness.igc(kernel, binary, peer[len("igc-"):], *BUILD_OPTIONS, *options)
+        except AssertionError as error:
+            raise RunFailed(str(error)) from None
+
     def run(self, source, way):
         """The output buffer's bytes."""
         kernel, output = self.folder / "kernel.cl", self.folder / "out.bin"
@@ -126,19 +135,8 @@ class Runner:
         if way == "pocl":
             module = [sys.executable, "-B", "-m", "fuzz.opencl"]
             self.execute([*module, kernel, output, *BUILD_OPTIONS])
-        elif way.startswith("clang"):
-            try:
-                binary = harness.clang(kernel, self.folder / "clang.hsaco", *BUILD_OPTIONS,
-                                       *way.split()[1:])
-            except AssertionError as error:
-                raise RunFailed(str(error)) from None
-            self.cruller_run(launch_of(source), binary)
-        elif way.startswith("igc-"):
-            try:
-                binary = harness.igc(kernel, self.folder / "igc.zebin", way[4:], *BUILD_OPTIONS)
-            except AssertionError as error:
-                raise RunFailed(str(error)) from None
-            self.cruller_run(launch_of(source), binary)
+        elif way.startswith(("clang", "igc-")):
+            self.cruller_run(launch_of(source), self.compile_with_peer(kernel, *way.split()))
         else:
             self.cruller_run(launch_of(source), kernel.name, *BUILD_OPTIONS, *way.split())
         return output.read_bytes()

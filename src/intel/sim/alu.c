@@ -22,12 +22,18 @@ static unsigned indirect_place(Thread *thread, const IntelOperand *operand, unsi
     }
     if (operand->reg + row >= 16)
         thread_fault(thread, item, "the operand needs more addresses than a0 has");
-    uint64_t base = thread_read_defined(thread, item, AT_ADDRESS + 2 * (operand->reg + row), 2,
-                                        "the register's address");
-    unsigned at = (uint16_t)(base + operand->byte) + region_offset(operand, lane);
-    if (at % size || at >= AT_ACCUMULATOR)
+    unsigned holder = AT_ADDRESS + 2 * (operand->reg + row);
+    Element base = cells_get(&thread->registers, holder, 2);
+    unsigned at = (uint16_t)(base.bits + operand->byte) + region_offset(operand, lane);
+    if (base.poison || at % size || at >= AT_ACCUMULATOR) {
+        /* What is read with no lane on is of no use, so it may be wild. */
+        if (!writes && !thread->active)
+            return AT_NOWHERE;
+        thread_read_defined(thread, item, holder, 2, "the register's address");
         thread_fault(thread, item, "the register's address, %u, is misaligned or out of bounds",
                      at);
+    }
+
     intel_scoreboard_touch(thread, at, size, writes);
     return at;
 }
@@ -119,7 +125,8 @@ static void write_accumulator(Thread *thread, unsigned lane, IntelType type, uns
 
 static bool only_moves_bits(const IntelInst *inst)
 {
-    if (inst->op == INTEL_MOV || inst->op == INTEL_SEL || inst->op == INTEL_CSEL)
+    if (inst->op == INTEL_MOV || inst->op == INTEL_SMOV || inst->op == INTEL_SEL ||
+        inst->op == INTEL_CSEL)
         return inst->src[0].type == inst->dst.type ||
                (!intel_is_float(inst->src[0].type) && !intel_is_float(inst->dst.type));
     return inst->op == INTEL_AND || inst->op == INTEL_OR || inst->op == INTEL_SHL ||

@@ -40,10 +40,17 @@ static void park(Thread *thread, uint32_t lanes, const Step *step)
     thread->active &= ~lanes;
 }
 
+/* Mixed twice, as one hash of consecutive numbers has a rhythm that a loop can lock on to. */
+static bool toss(Thread *thread)
+{
+    return hash_u64(hash_u64(thread->partner++) * UINT64_C(0xff51afd7ed558ccd)) >> 31 ==
+           thread->is_odd;
+}
+
 static bool partner_has_lanes(Thread *thread, const Step *step)
 {
     return thread->machine->chip->fuses_eus && thread->divergent_until &&
-           step < thread->divergent_until && !(hash_u64(thread->partner++) >> 31);
+           step < thread->divergent_until && toss(thread);
 }
 
 /* The lanes that the branch is about. One that is a single lane wide speaks for all. */

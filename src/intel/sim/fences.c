@@ -41,7 +41,8 @@ void fences_pass_barrier(Group *group)
     group->stores.phase++;
     group->has_unfenced_stores = false;
     for (uint32_t i = 0; i < group->machine->thread_count; i++)
-        for (FenceState *state = group->threads[i].fences; state < group->threads[i].fences + 2; state++) {
+        for (FenceState *state = group->threads[i].fences; state < group->threads[i].fences + 2;
+             state++) {
             state->promised = state->signalled;
             group->has_unfenced_stores |= state->promised < state->stored;
         }

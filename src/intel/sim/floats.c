@@ -128,7 +128,7 @@ static Outcome start_macro(const Evaluation *evaluation, double a, double b)
 static unsigned chosen_source(const IntelInst *inst, const double values[3], const uint64_t *inputs)
 {
     double a = values[0], b = values[1];
-    if (inst->op == INTEL_MOV)
+    if (inst->op == INTEL_MOV || inst->op == INTEL_SMOV)
         return 0;
     if (inst->op == INTEL_CSEL)
         return !condition_holds(inst->condition, order_of(values[2], 0));

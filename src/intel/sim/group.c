@@ -101,7 +101,8 @@ static void start_thread(Group *group, uint32_t index)
                        .launched = lanes,
                        .active = lanes,
                        .in_call = lanes,
-                       .partner = hash_u64(number + machine->launch->perturb_seed)};
+                       .is_odd = number % 2,
+                       .partner = hash_u64(number / 2 + machine->launch->perturb_seed)};
     set_up_registers(thread);
 }
 
@@ -111,6 +112,8 @@ static void enable_lanes(Thread *thread, const Step *step)
     uint32_t on = inst->flags & INTEL_NO_MASK ? step->lanes : step->lanes & thread->active;
     thread->enabled = on >> inst->first_lane % MAX_LANES;
     thread->doubtful = 0;
+    if (inst->op == INTEL_SMOV)
+        thread->enabled &= inst->src[1].bits;
     if (inst->predicate && inst->op != INTEL_SEL) {
         LaneBits predicate = thread_predicate(thread, inst);
         thread->doubtful = thread->enabled & predicate.poison;
@@ -212,6 +215,7 @@ static bool release_barrier(Group *group)
         thread->state = THREAD_RUNNING;
         thread->signalled = false;
         thread->step++;
+        intel_scoreboard_pass_barrier(thread);
     }
     fences_pass_barrier(group);
     return true;

@@ -116,7 +116,8 @@ static Element load_what_exists(const Access *access, uint64_t address, unsigned
 static Element load(const Access *access, uint64_t address, unsigned size, bool may_be_padding)
 {
     const uint8_t *bytes = find(access, address, size, false);
-    if (access->thread->group->has_unfenced_stores && access->space != SPACE_SCRATCH && !may_be_padding && !access->is_idle_read)
+    if (access->thread->group->has_unfenced_stores && access->space != SPACE_SCRATCH &&
+        !may_be_padding && !access->is_idle_read)
         fences_check_load(access->thread, access->item, access->space == SPACE_SLM, address, size);
     if (LIKELY(bytes))
         return access->space == SPACE_SCRATCH ? cells_get(&access->thread->scratch, address, size)

@@ -1,8 +1,12 @@
 /* Xe-LP's software scoreboard, and the stalls of both generations.
  *
  * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
- * or a taken branch have followed. A thread with no lane on drops its masked instructions, waits
- * and all. An instruction with no lane enabled touches no register. */
+ * or a taken branch have followed. An instruction with no lane enabled touches no register.
+ *
+ * A thread is idle while it has no lane on. It then drops its masked instructions, waits and all.
+ * IGC's code needs two allowances: such a wait still counts for what was itself started idly, and a
+ * distance counts once lanes are on again. */
+
 #include "intel/sim/thread.h"
 
 #define ALL_TOKENS UINT16_MAX
@@ -27,17 +31,18 @@ static void await_token(Scoreboard *board, unsigned token, bool result_too)
 }
 
 /* Taking a token waits for its last holder. */
-static void do_waits(Scoreboard *board, const IntelInst *inst)
+static void do_waits(Scoreboard *board, const IntelInst *inst, bool is_dropped)
 {
+    uint64_t *done = is_dropped ? &board->idle_done : &board->done;
     if (inst->distance && board->issued >= inst->distance)
-        board->done = MAX(board->done, board->issued + 1 - inst->distance);
-    if (inst->token_use)
+        *done = MAX(*done, board->issued + 1 - inst->distance);
+    unsigned heeded = is_dropped ? board->idle_tokens : ALL_TOKENS;
+    if (inst->token_use && heeded >> inst->token & 1)
         await_token(board, inst->token, inst->token_use != INTEL_AWAITS_SOURCES);
     if (inst->op != INTEL_SYNC ||
         (inst->function != INTEL_SYNC_ALLRD && inst->function != INTEL_SYNC_ALLWR))
         return;
-    FOREACH_LANE (token, inst->src[0].file == INTEL_IMMEDIATE ? inst->src[0].bits & ALL_TOKENS
-                                                              : ALL_TOKENS)
+    FOREACH_LANE (token, inst->src[0].file == INTEL_IMMEDIATE ? inst->src[0].bits & heeded : heeded)
         await_token(board, token, inst->function == INTEL_SYNC_ALLWR);
 }
 
@@ -47,6 +52,12 @@ static uint32_t bytes_in(Footprint footprint, unsigned reg)
     return index >= footprint.count ? 0
            : index < 2              ? (uint32_t)(footprint.bytes >> index * INTEL_GRF_BYTES)
                                     : UINT32_MAX;
+}
+
+static uint32_t bytes_read(const Footprints *footprints, unsigned reg)
+{
+    return bytes_in(footprints->read[0], reg) | bytes_in(footprints->read[1], reg) |
+           bytes_in(footprints->read[2], reg);
 }
 
 /* A unit reads its inputs in order, so its next result can't overwrite one that it still needs. */
@@ -60,8 +71,7 @@ static void check_tokens(Thread *thread, unsigned reg, uint32_t bytes, bool is_r
     const Scoreboard *board = &thread->scoreboard;
     FOREACH_LANE (token, is_result ? board->writing[reg] : board->reading[reg]) {
         const Footprints *held = &board->tokens[token];
-        uint32_t in_use = is_result ? bytes_in(held->written, reg)
-                                    : bytes_in(held->read[0], reg) | bytes_in(held->read[1], reg);
+        uint32_t in_use = is_result ? bytes_in(held->written, reg) : bytes_read(held, reg);
         if (in_use & bytes &&
             (is_result || board->token_units[token] != unit_of(&thread->step->inst)))
             thread_fault(
@@ -77,11 +87,10 @@ static void check_pipeline(Thread *thread, unsigned reg, uint32_t bytes, bool re
     const Scoreboard *board = &thread->scoreboard;
     for (uint64_t number = board->issued; number > board->done; number--) {
         const InFlight *earlier = &board->recent[number % COUNT_OF(board->recent)];
-        if (!earlier->step)
+        if (!earlier->step || (earlier->is_idle && number <= board->idle_done))
             continue;
-        uint32_t written = bytes_in(earlier->written, reg) & bytes, read = 0;
-        for (unsigned i = 0; reads_too && i < earlier->step->sources; i++)
-            read |= bytes_in(earlier->step->footprints.read[i], reg) & bytes;
+        uint32_t written = bytes_in(earlier->written, reg) & bytes;
+        uint32_t read = reads_too ? bytes_read(&earlier->step->footprints, reg) & bytes : 0;
         if ((written || read) && (number != board->issued || earlier->step != thread->step))
             thread_fault(
                 thread, ANY_LANE,
@@ -123,31 +132,44 @@ static void check(Thread *thread, const Step *step)
     check_write(thread, step->footprints.written, step->is_in_order);
 }
 
+/* A wait for this step covers its unit's earlier reads of the same bytes. */
+static void supersede_reads(Scoreboard *board, const Step *step, Footprint footprint)
+{
+    for (unsigned i = 0; i < footprint.count; i++)
+        FOREACH_LANE (token, board->reading[footprint.reg + i] & ~(1u << step->inst.token))
+            if (board->token_units[token] == unit_of(&step->inst) &&
+                !(bytes_read(&board->tokens[token], footprint.reg + i) &
+                  ~bytes_in(footprint, footprint.reg + i)))
+                board->reading[footprint.reg + i] &= ~(1u << token);
+}
+
 static void take_token(Thread *thread, const Step *step)
 {
     Scoreboard *board = &thread->scoreboard;
     unsigned token = step->inst.token;
     if (step->inst.flags & INTEL_EOT)
         return;
-    if (step->inst.token_use != INTEL_SETS_TOKEN)
-        thread_fault(thread, ANY_LANE, "missing token: nothing could wait for this instruction");
+
     board->tokens[token] = step->footprints;
     board->token_offsets[token] = step->offset;
     board->token_units[token] = unit_of(&step->inst);
     mark(board->writing, step->footprints.written, token, true);
-    /* A wait for this reply covers the unit's earlier reads of the same registers. */
-    for (unsigned i = 0; step->inst.op == INTEL_SEND && i < step->footprints.written.count; i++)
-        board->reading[step->footprints.written.reg + i] = 0;
-    for (unsigned i = 0; i < step->sources; i++)
+    board->idle_tokens = (board->idle_tokens & ~(1u << token)) | (unsigned)!thread->active << token;
+    supersede_reads(board, step, step->footprints.written);
+    for (unsigned i = 0; i < step->sources; i++) {
+        supersede_reads(board, step, step->footprints.read[i]);
         mark(board->reading, step->footprints.read[i], token, true);
+    }
 }
 
-static void enter_pipeline(Scoreboard *board, const Step *step, bool touches)
+static void enter_pipeline(Thread *thread, const Step *step)
 {
+    Scoreboard *board = &thread->scoreboard;
+    bool touches = thread->enabled;
     Footprint written = step->footprints.written;
     board->issued++;
     board->recent[board->issued % COUNT_OF(board->recent)] =
-        (InFlight){written, touches ? step : NULL};
+        (InFlight){written, touches ? step : NULL, !thread->active};
     for (unsigned i = 0; touches && i < written.count; i++)
         board->last_write[written.reg + i] = board->issued;
     if (board->issued - board->done > PIPELINE_DEPTH)
@@ -173,12 +195,13 @@ void intel_scoreboard_issue(Thread *thread, const Step *step)
         stall_for_replies(thread, step);
     if (thread->machine->chip->has_scoreboard)
         return;
-    if (thread->active || step->inst.flags & INTEL_NO_MASK)
-        do_waits(board, &step->inst);
+    if (thread->active)
+        board->done = MAX(board->done, board->idle_done);
+    do_waits(board, &step->inst, !thread->active && !(step->inst.flags & INTEL_NO_MASK));
     if (thread->enabled)
         check(thread, step);
     if (step->is_in_order)
-        enter_pipeline(board, step, thread->enabled);
+        enter_pipeline(thread, step);
     else if (thread->enabled && intel_is_out_of_order(&step->inst))
         take_token(thread, step);
 }
@@ -210,6 +233,14 @@ void intel_scoreboard_add_payloads(Thread *thread, const Step *resolved)
     await_token(&thread->scoreboard, resolved->inst.token, true);
     check(thread, resolved);
     take_token(thread, resolved);
+}
+
+void intel_scoreboard_pass_barrier(Thread *thread)
+{
+    IntelInst signal = {.op = INTEL_SEND, .function = INTEL_SFID_GATEWAY};
+    for (unsigned token = 0; token < TOKEN_COUNT; token++)
+        if (thread->scoreboard.token_units[token] == unit_of(&signal))
+            await_token(&thread->scoreboard, token, true);
 }
 
 void intel_scoreboard_expect_reply(Thread *thread, Footprint reply, unsigned latency)

@@ -49,11 +49,13 @@ typedef struct Machine {
 typedef struct InFlight {
     Footprint written;
     const Step *step;
+    bool is_idle;
 } InFlight;
 
 /* In-order instructions are numbered as they issue. */
 typedef struct Scoreboard {
-    uint64_t issued, done;
+    uint64_t issued, done, idle_done;
+    uint16_t idle_tokens;
     uint64_t last_write[INTEL_GRF_COUNT];
     InFlight recent[16];                                         /* by number */
     uint16_t writing[INTEL_GRF_COUNT], reading[INTEL_GRF_COUNT]; /* a bit for each token */
@@ -92,7 +94,8 @@ struct Thread {
     uint32_t launched, active, in_call;
     const Step *resume_at[MAX_LANES], *next_resume;
     const Step *divergent_until; /* a fused partner may have other lanes on before this step */
-    uint64_t partner;            /* decides what it does next */
+    uint64_t partner;            /* decides what it does next, */
+    bool is_odd;                 /* and every other thread gets the opposite */
 
     /* The step's lanes that are on, from bit 0, and those where poison decides that. */
     uint32_t enabled, doubtful;
@@ -163,6 +166,9 @@ void intel_scoreboard_touch(Thread *thread, unsigned at, unsigned size, bool wri
 
 /* The same for a send whose descriptor was in a0. */
 void intel_scoreboard_add_payloads(Thread *thread, const Step *resolved);
+
+/* A barrier that has opened has read its signal. */
+void intel_scoreboard_pass_barrier(Thread *thread);
 
 void intel_scoreboard_expect_reply(Thread *thread, Footprint reply, unsigned latency);
 
