@@ -51,7 +51,7 @@ class Scoreboard(FaultTest):
 
     def test_masked_wait_does_not_serve_unmasked_code(self):
         self.check(f"{READ} {{$1}} | {NO_LANE} | (f0.0) if (8) out out | "
-                   "[[//(W) ]]sync.nop null {$1.dst} | (W) mov (8) r31:ud r30<8;8,1>:ud | "
+                   "[[//(W) ]]mov (8) r32:ud 0:uw {$1.dst} | (W) mov (8) r31:ud r30<8;8,1>:ud | "
                    f"out: | endif (8) next | next: | {USE} {{$1.dst}}", r"\$1.dst\n.*no lane on")
 
 

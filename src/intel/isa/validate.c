@@ -135,7 +135,7 @@ static const char *check_result(const Subject *subject)
     if (inst->lanes > 1 && dst->file != INTEL_INDIRECT && !(size == 1 && is_raw_move(inst))) {
         bool is_packed_half = dst->type == INTEL_HF && is_float(inst->src) && dst->horizontal == 1;
         REFUSE(step == 1, "only a raw move writes packed bytes");
-        REFUSE(size < wanted && step != wanted && !is_packed_half,
+        REFUSE(size < wanted && (size == 1 ? step < wanted : step != wanted) && !is_packed_half,
                "a narrowing result must keep its source's spacing");
         REFUSE(size < wanted && byte % (is_packed_half ? 16 : wanted) > (size == 1) &&
                    !(dst->type == INTEL_HF && is_float(inst->src) && !is_packed_half),
@@ -154,9 +154,11 @@ static const char *check_types(const Subject *subject)
     const IntelOperand *dst = &inst->dst;
     for (const IntelOperand *source = inst->src; source < inst->src + subject->sources; source++) {
         unsigned narrow = MIN(size_of(source), size_of(dst));
+        bool is_count = source > inst->src &&
+                        (inst->op == INTEL_SHL || inst->op == INTEL_SHR || inst->op == INTEL_ASR);
         bool has_half = source->type == INTEL_HF || dst->type == INTEL_HF;
         REFUSE(MAX(size_of(source), size_of(dst)) == 8 && (narrow == 1 || has_half) &&
-                   !intel_is_null(dst),
+                   !intel_is_null(dst) && !is_count,
                "bytes and halves don't convert to or from 64 bits");
         REFUSE(is_float(source) != is_float(inst->src) && inst->op != INTEL_SMOV, "sources mix floats and integers");
         REFUSE(subject->properties & INTEL_OP_INTEGER && (is_float(source) || is_float(dst)),

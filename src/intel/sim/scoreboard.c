@@ -4,8 +4,8 @@
  * or a taken branch have followed. An instruction with no lane enabled touches no register.
  *
  * A thread is idle while it has no lane on. It then drops its masked instructions, waits and all.
- * IGC's code needs two allowances: such a wait still counts for what was itself started idly, and a
- * distance counts once lanes are on again. */
+ * IGC's code needs three allowances: a sync is never dropped, a dropped wait still counts for what
+ * was itself started idly, and a dropped distance counts once lanes are on again. */
 
 #include "intel/sim/thread.h"
 
@@ -197,7 +197,8 @@ void intel_scoreboard_issue(Thread *thread, const Step *step)
         return;
     if (thread->active)
         board->done = MAX(board->done, board->idle_done);
-    do_waits(board, &step->inst, !thread->active && !(step->inst.flags & INTEL_NO_MASK));
+    do_waits(board, &step->inst,
+             !thread->active && !(step->inst.flags & INTEL_NO_MASK) && step->inst.op != INTEL_SYNC);
     if (thread->enabled)
         check(thread, step);
     if (step->is_in_order)
