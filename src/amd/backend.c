@@ -62,7 +62,8 @@ static MachFunction *select_and_allocate(const KernelRequest *request, AmdKernel
     pass_begin_required(passes, "select");
     MachFunction *function =
         amd_function_create(arena, request->chip, kernel, passes->options->max_registers);
-    amd_select(function, request->chip, request->function, divergence_rules(request->chip), kernel);
+    amd_select(function, request->chip, request->function, divergence_rules(request->chip),
+               !pass_is_disabled(passes, "tie-mad"), kernel);
     if (pass_end(passes))
         mach_print_function(&passes->dump, function);
 

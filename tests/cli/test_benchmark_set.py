@@ -18,11 +18,18 @@ KERNELS = {
 
 
 class BenchmarkSet(CliTest):
-    def test_every_program(self):
+    def test_gfx1100(self):
+        self.check_every_program("gfx1100")
+
+    def test_gfx900(self):
+        self.check_every_program("gfx900")
+
+    def check_every_program(self, target):
         programs = corpus.benchmark(CORPUS)
         self.assertEqual([program.name for program in programs], list(KERNELS))
         for program in programs:
             with self.subTest(program=program.name):
-                binary = check_program(program.source, ["--verify", *program.options], self.folder)
+                binary = check_program(program.source, ["--verify", *program.options], self.folder,
+                                       target)
                 self.assertEqual(sorted(name[:-len(".kd")] for name in Elf(binary).exported
                                         if name.endswith(".kd")), KERNELS[program.name])

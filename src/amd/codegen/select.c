@@ -117,11 +117,12 @@ static uint64_t *find_sign_extended(const IrFunction *ir, Arena *arena)
 }
 
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
-                DivergenceRules rules, AmdKernel *kernel)
+                DivergenceRules rules, bool tie_multiply_add, AmdKernel *kernel)
 {
     Arena *scratch = arena_create(function->arena->job);
     Selector sel = {.scratch = scratch,
                     .chip = chip,
+                    .tie_multiply_add = tie_multiply_add,
                     .kernel = kernel,
                     .function = function,
                     .ir = ir,

@@ -92,7 +92,8 @@ static AmdOp choose_op(const Selector *sel, const IrInst *inst)
 static void prefer_addend(const Selector *sel)
 {
     MachInst *fma = sel_last(sel);
-    mach_uses(fma)[fma->use_count - 1].constraints |= MACH_REUSE;
+    if (sel->tie_multiply_add)
+        mach_uses(fma)[fma->use_count - 1].constraints |= MACH_REUSE;
 }
 
 Wide sel_float(Selector *sel, const IrInst *inst)

@@ -48,6 +48,7 @@ typedef struct KernelInputs {
 typedef struct Selector {
     Arena *scratch;
     const AmdChip *chip;
+    bool tie_multiply_add;
     AmdKernel *kernel;
     MachFunction *function;
     const IrFunction *ir;

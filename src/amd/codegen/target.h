@@ -41,7 +41,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
 
 /* Fills in the kernel's memory sizes and what it wants at launch. */
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
-                DivergenceRules rules, AmdKernel *kernel);
+                DivergenceRules rules, bool tie_multiply_add, AmdKernel *kernel);
 
 /* From an allocated function. Fills in the kernel's spill statistics. */
 AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel);
