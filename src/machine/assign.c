@@ -92,12 +92,6 @@ static void define_anywhere(Assigner *assigner, MachOperand *def)
     define(assigner, file, def, preferred ? def->reg : choose_register(assigner, file, def->value));
 }
 
-static bool is_in_window(const MachOperand *operand, const MachOperand *end)
-{
-    return (operand->constraints & MACH_WINDOWED) ||
-           (operand + 1 < end && (operand[1].constraints & MACH_FOLLOWS));
-}
-
 static void assign_plain(Assigner *assigner, MachInst *inst)
 {
     MACH_FOREACH_USE (use, inst) {
@@ -118,19 +112,19 @@ static void assign_constrained(Assigner *assigner, MachInst *inst)
 {
     assigner_place_windows(assigner, inst);
     MACH_FOREACH_USE (use, inst)
-        if (!is_in_window(use, use_end))
+        if (!mach_is_in_window(use, use_end))
             use->reg = assigner->reg_of[use->value];
     MACH_FOREACH_USE (use, inst)
         if (use->kill && !use->held)
             file_release(file_of(assigner, use->value), use->reg);
 
     MACH_FOREACH_DEF (def, inst)
-        if (is_in_window(def, def_end))
+        if (mach_is_in_window(def, def_end))
             define(assigner, file_of(assigner, def->value), def, def->reg);
     const MachOperand *reused = mach_reused_operand(assigner->function, inst);
     MACH_FOREACH_DEF (def, inst) {
         RegisterFile *file = file_of(assigner, def->value);
-        if (is_in_window(def, def_end))
+        if (mach_is_in_window(def, def_end))
             continue;
         if (reused && def == inst->operands && !file->holder[reused->reg])
             define(assigner, file, def, reused->reg);

@@ -36,12 +36,18 @@ static bool repeats_a_window(const MachInst *inst, const MachOperand *window, un
 static bool has_a_place_already(const MachInst *inst, const MachOperand *use)
 {
     for (const MachOperand *earlier = mach_uses(inst); earlier < use; earlier++) {
-        bool placed =
-            (earlier->constraints & MACH_WINDOWED) || (earlier[1].constraints & MACH_FOLLOWS);
-        if (placed && mach_same(*earlier, *use))
+        if (mach_is_in_window(earlier, use + 1) && mach_same(*earlier, *use))
             return true;
     }
     return false;
+}
+
+/* So that the original can die at the copy. */
+static void read_copy_instead(const MachInst *inst, MachValue original, MachValue copy)
+{
+    MACH_FOREACH_USE (use, inst)
+        if (use->value == original && !use->constraints && !mach_is_in_window(use, use_end))
+            use->value = copy;
 }
 
 static void add_copies(MachFunction *function, const MachInst *inst, MachInstList *copies)
@@ -58,6 +64,8 @@ static void add_copies(MachFunction *function, const MachInst *inst, MachInstLis
                 MachOperand copy = mach_new_value(function, mach_class_of(function, use->value));
                 ARRAY_PUSH(function->arena, copies,
                            mach_copy(function, copy, mach_value(use->value), inst->loc));
+                if (use->constraints & MACH_TIED)
+                    read_copy_instead(inst, use->value, copy.value);
                 use->value = copy.value;
             }
         }

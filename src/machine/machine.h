@@ -271,6 +271,12 @@ static inline unsigned mach_window_size(const MachOperand *first, const MachOper
     return size;
 }
 
+static inline bool mach_is_in_window(const MachOperand *operand, const MachOperand *end)
+{
+    return (operand->constraints & MACH_WINDOWED) ||
+           (operand + 1 < end && (operand[1].constraints & MACH_FOLLOWS));
+}
+
 static inline unsigned mach_window_align(const MachClass *class, unsigned size)
 {
     return size == 1 ? 1 : MIN(2u << log2_floor(size - 1), (unsigned)class->max_align);
