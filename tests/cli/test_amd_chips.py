@@ -113,10 +113,10 @@ class WaitStates(GcnTest):
 
     def check(self, body, needed, expected, *options):
         binary = self.build("global float *p, global uint *u", body, *options)
-        self.assertRegex(self.cruller("disasm", binary).stdout, needed)
         floats = np.arange(1, 257, dtype=np.float32)
         after = launch(self, binary, "k", 64, 64, floats, np.full(256, 4, np.uint32))
         assert_array_equal(after[0][:len(expected)], np.float32(expected))
+        self.assertRegex(self.cruller("disasm", binary).stdout, needed)
 
     def test_a_scalar_from_the_vector_unit_as_an_address(self):
         self.check("p[i] = ((global float *)sub_group_broadcast((ulong)(p + 64 + i), 0))[i];",
@@ -138,6 +138,10 @@ class WaitStates(GcnTest):
         self.check("p[i] = p[i] / (p[i] + 2) / 3;", "s_setreg",
                    np.arange(1, 65, dtype=np.float32) / np.arange(3, 67, dtype=np.float32) / 3,
                    "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt")
+
+    def test_a_division_of_which_only_the_changes_of_mode_are_left(self):
+        self.check("u[i] = (ulong)as_uint(p[i] / 3) << 32;", r"s_setreg.*\n.*s_nop.*\n.*s_setreg",
+                   [1], "-O0", "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt")
 
 
 class Wave64(GcnTest):
