@@ -9,10 +9,11 @@ TARGET ?= gfx1100
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
-TEST_PACKAGES = $(PEER_PACKAGES) libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz \
-                intel-opencl-icd libigc-tools
+INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
+TEST_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) \
+    libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
 PIGLIT_PACKAGES = ocl-icd-libopencl1 libegl1
-BENCH_PACKAGES = $(PEER_PACKAGES) time
+BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
@@ -53,6 +54,7 @@ fuzz: all
 bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)
 	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
+	@PYTHONPATH=scripts python3 -B bench/intel.py --build $(BUILD)
 
 SAMPLES ?= 200000
 accuracy: with-tests

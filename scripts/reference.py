@@ -1,12 +1,13 @@
-"""The compiler that tests and benchmarks hold Cruller against."""
+"""The compilers that tests and benchmarks hold Cruller against."""
 
 import os
 import shlex
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
-from typing import Callable, List
+from typing import Callable, Dict, List, NamedTuple, Sequence
 
 # Without -amdgpu-internalize-symbols every kernel is emitted twice, which would flatter us.
 CLANG = [
@@ -43,3 +44,41 @@ def peer_compiler(target: str, build: Path) -> Callable[[Path, List[str], Path],
             "-output", binary.name, "-output_no_suffix", "-out_dir", str(binary.parent)]
     clang = [*CLANG, f"-mcpu={target}", f"--rocm-device-lib-path={device_library(build)}"]
     return lambda source, options, binary: [*clang, *options, str(source), "-o", str(binary)]
+
+
+class IntelNames(NamedTuple):
+    device: str  # to ocloc and the runtime
+    iga: str
+
+
+INTEL_TARGETS = {"xe-lp": IntelNames("tgllp", "12p1"), "gen9": IntelNames("skl", "9")}
+
+
+def ocloc(target: str, source: Path, options: Sequence[str], output: Path) -> List[str]:
+    """The command that compiles to a zebin with Intel's compiler."""
+    return ["ocloc", "compile", "-q", "-file", str(source), "-device", INTEL_TARGETS[target].device,
+            "--format", "zebin", "-output_no_suffix", "-output", output.name,
+            "-out_dir", str(output.parent), "-options", " ".join(["-w", *options])]
+
+
+def zebin_sections(binary: Path) -> Dict[str, bytes]:
+    data = binary.read_bytes()
+    start, count, names = struct.unpack_from("<Q12xHH", data, 40)
+    headers = [struct.unpack_from("<I20xQQ", data, start + 64 * index) for index in range(count)]
+    return {data[headers[names][1] + name:].partition(b"\0")[0].decode(): data[offset:offset + size]
+            for name, offset, size in headers}
+
+
+def split_instructions(code: bytes) -> List[bytes]:
+    """Without the zeroes that pad the end."""
+    pieces, at = [], 0
+    while at < len(code) and code[at]:
+        pieces.append(code[at:at + (8 if code[at + 3] & 0x20 else 16)])
+        at += len(pieces[-1])
+    return pieces
+
+
+def zebin_code(binary: Path) -> Dict[str, bytes]:
+    """Each kernel's instructions, by its name."""
+    return {name[len(".text."):]: b"".join(split_instructions(code))
+            for name, code in zebin_sections(binary).items() if name.startswith(".text.")}

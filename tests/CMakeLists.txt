@@ -26,6 +26,10 @@ endforeach()
 
 find_library(MPFR mpfr REQUIRED)
 target_link_libraries(builtins_test_support INTERFACE ${MPFR})
+add_library(isa_test_support STATIC unit/support.c)
+target_link_libraries(isa_test_support cruller_core ${CMOCKA})
+target_link_libraries(amd_isa_test_support INTERFACE isa_test_support)
+target_link_libraries(intel_isa_test_support INTERFACE isa_test_support)
 target_link_libraries(opt_test_support INTERFACE ir_test_support)
 
 # Each file of cli/ is one test. They use NumPy, so the system's Python comes before any other.

@@ -52,7 +52,9 @@ static bool uses_control_register(const IntelInst *inst)
 
 void intel_set_distances(IntelCode *code, const ScoreboardStep *steps, bool force)
 {
+    static const IntelFootprint nothing;
     Pipeline pipeline = {.next = RECENT, .settled = RECENT - 1, .settled_if_masked = RECENT - 1};
+    pipeline.recent[RECENT - 1] = &nothing;
     bool must_drain = false;
     for (uint32_t i = 0; i < code->insts.count; i++) {
         IntelInst *inst = &code->insts.items[i].inst;

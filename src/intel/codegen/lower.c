@@ -83,11 +83,33 @@ static void address_spill_slots(Emitter *emitter)
     }
 }
 
+/* The runtime counts local pointer arguments from 0, and leaves it to the kernel to move them past
+ * its own local variables. */
+static void move_local_arguments(Emitter *emitter)
+{
+    IntelKernel *kernel = emitter->unit->kernel;
+    const KernelSignature *signature = kernel->compiled.signature;
+    uint32_t *own_bytes = &kernel->compiled.stats.lds_bytes;
+    ARRAY_FOREACH (const KernelArg, arg, &signature->args)
+        if (arg->kind == ARG_LOCAL_POINTER)
+            *own_bytes = (uint32_t)align_up(*own_bytes, intel_local_argument_align(arg));
+    for (uint32_t i = 0; *own_bytes && i < signature->args.count; i++) {
+        if (signature->args.items[i].kind != ARG_LOCAL_POINTER)
+            continue;
+        IntelOperand pointer = emitter_operand(
+            emitter, mach_special(INTEL_SPECIAL_PAYLOAD + kernel->argument_offsets[i]),
+            UNIFORM_SLICE, INTEL_UD);
+        emit_inst(emitter, INTEL_ADD, UNIFORM_SLICE, pointer, pointer,
+                  immediate_of(*own_bytes, INTEL_UD));
+    }
+}
+
 static void begin_thread(Emitter *emitter, bool spills)
 {
     IntelOperand control = arf_of(INTEL_CR, 0, INTEL_UD, 0);
     uint32_t keep = KEEP_HALF_AND_DOUBLE | (emitter->unit->flushes_denormals ? 0 : KEEP_SINGLE);
     emit_inst(emitter, INTEL_OR, UNIFORM_SLICE, control, control, immediate_of(keep, INTEL_UW));
+    move_local_arguments(emitter);
     if (spills || emitter->unit->reads_lane_ids)
         number_lanes(emitter);
     if (spills)

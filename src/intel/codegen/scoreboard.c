@@ -74,12 +74,12 @@ static void place_waits(IntelCode *code, const ScoreboardStep *steps, Arena *scr
     for (uint32_t i = 0; i < code->insts.count; i++) {
         IntelInst *inst = &code->insts.items[i].inst;
         unsigned results = steps[i].results, sources = steps[i].sources;
-        if (!intel_is_out_of_order(inst) && is_power_of_two(results)) {
+        if (!intel_is_out_of_order(inst) && results) {
             await_on(inst, results, INTEL_AWAITS_RESULT);
-            results = 0;
-        } else if (!intel_is_out_of_order(inst) && is_power_of_two(sources) && !inst->distance) {
+            results &= results - 1;
+        } else if (!intel_is_out_of_order(inst) && sources && !inst->distance) {
             await_on(inst, sources, INTEL_AWAITS_SOURCES);
-            sources = 0;
+            sources &= sources - 1;
         }
         if (sources)
             ARRAY_PUSH(scratch, &syncs, (Insertion){i, sync_for(sources, INTEL_AWAITS_SOURCES)});

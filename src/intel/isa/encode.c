@@ -132,7 +132,7 @@ SPECIALISED void put_align16_source(Encoder *encoder, unsigned first, const Inte
     unsigned stride = inst->lanes == 1 ? 0 : intel_source_stride(source, inst->lanes);
     unsigned byte = (unsigned)source->byte, swizzle = SWIZZLE_XYZW;
     if (inst->op == INTEL_MADM) {
-        require(encoder, source->macro <= INTEL_NO_MME);
+        require(encoder, source->macro <= INTEL_NO_MME && !byte);
         swizzle = source->macro;
     } else if (!stride && source->type == INTEL_DF) {
         swizzle = byte & 8 ? SWIZZLE_ZWZW : SWIZZLE_XYXY;
@@ -164,7 +164,7 @@ SPECIALISED unsigned put_align16(Encoder *encoder)
     const IntelOperand *dst = &inst->dst;
     unsigned lanes = inst->lanes, byte = (unsigned)dst->byte, channels = 15;
     if (inst->op == INTEL_MADM) {
-        require(encoder, dst->macro <= INTEL_NO_MME);
+        require(encoder, dst->macro <= INTEL_NO_MME && !byte);
         channels = dst->macro;
     } else if (lanes == 1) {
         unsigned channel_bytes = dst->type == INTEL_HF ? 2 : 4, within = byte % (4 * channel_bytes);

@@ -10,6 +10,7 @@ enum {
     READS_ACC = INTEL_OP_READS_ACC,
     WRITES_ACC = INTEL_OP_WRITES_ACC,
     HAS_UIP = INTEL_OP_HAS_UIP,
+    UNCLAMPED = INTEL_OP_UNCLAMPED,
 };
 
 const IntelOpInfo intel_ops[INTEL_OP_COUNT] = {

@@ -28,6 +28,7 @@ typedef enum IntelOpProperty {
     INTEL_OP_READS_ACC = 1 << 5,
     INTEL_OP_WRITES_ACC = 1 << 6, /* may, even without INTEL_WRITE_ACC */
     INTEL_OP_HAS_UIP = 1 << 7,
+    INTEL_OP_UNCLAMPED = 1 << 8, /* takes no INTEL_SATURATE */
 } IntelOpProperty;
 
 #define INTEL_NO_NUMBER 0xff
@@ -37,7 +38,7 @@ typedef struct IntelOpInfo {
     uint8_t encoding; /* IntelEncoding */
     uint8_t sources;  /* at most, for math */
     uint8_t number[INTEL_GENERATION_COUNT];
-    uint8_t properties; /* IntelOpProperty */
+    uint16_t properties; /* IntelOpProperty */
 } IntelOpInfo;
 
 extern const IntelOpInfo intel_ops[INTEL_OP_COUNT];

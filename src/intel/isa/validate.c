@@ -61,6 +61,8 @@ static bool has_type(const Subject *subject, IntelType type)
 
 static const char *check_place(const IntelOperand *operand, unsigned extent)
 {
+    REFUSE(operand->file == INTEL_ARF && size_of(operand) == 1,
+           "an architecture register can't be reached by bytes");
     if (operand->file != INTEL_GRF && !is_arf(operand, INTEL_ACC))
         return NULL;
     REFUSE((unsigned)operand->byte % size_of(operand), "an operand is not aligned to its type");
@@ -98,7 +100,8 @@ static const char *check_sources(const Subject *subject)
         REFUSE(intel_is_null(source), "a source is null");
         if (source->file == INTEL_IMMEDIATE)
             continue;
-        REFUSE(source != inst->src && source->file == INTEL_ARF && !is_arf(source, INTEL_ACC),
+        REFUSE(source != inst->src && source->file == INTEL_ARF &&
+                   (subject->is_gen9 || !is_arf(source, INTEL_ACC)),
                "only the first source may be an architecture register");
         REFUSE(source != inst->src && !subject->is_gen9 && size_of(source) == 1,
                "only the first source may be of bytes");
@@ -168,6 +171,8 @@ static const char *check_types(const Subject *subject)
         REFUSE(subject->properties & INTEL_OP_WORDS && size_of(dst) != 4,
                "the operation is for 32 bits");
     }
+    REFUSE(inst->lanes * MAX(execution_size(subject), size_of(dst)) > 2 * INTEL_GRF_BYTES,
+           "so many lanes of that type cover more than two registers");
     REFUSE(inst->op != INTEL_MOV && inst->lanes > 8 && has_type(subject, INTEL_HF) &&
                has_type(subject, INTEL_F) && (dst->type == INTEL_F || dst->horizontal == 1),
            "mixing floats and halves takes at most 8 lanes");
@@ -182,13 +187,18 @@ static const char *check_flags(const Subject *subject)
     REFUSE(compares && !inst->condition, "a comparison needs a condition");
     REFUSE(inst->op == INTEL_SEL && !inst->condition == !inst->predicate,
            "sel needs a predicate or a condition, and not both");
+    REFUSE(subject->is_gen9 && (subject->is_ternary || intel_is_math_macro(inst)) &&
+               inst->predicate > INTEL_EACH,
+           "Align16 has no predicate over groups of lanes");
+    REFUSE(subject->properties & INTEL_OP_UNCLAMPED && inst->flags & INTEL_SATURATE,
+           "the operation takes no saturation");
     REFUSE(inst->op == INTEL_CSEL && inst->predicate, "csel takes no predicate");
     REFUSE((writes || inst->predicate) && subject->is_gen9 && subject->is_ternary &&
                inst->lanes == 1 && inst->dst.byte % 16,
            "one lane of three sources reaches the flag only from the first channel");
     REFUSE(subject->is_ternary && subject->properties & INTEL_OP_WORDS && inst->op != INTEL_DP4A &&
-               (inst->condition || inst->flags & INTEL_SATURATE),
-           "a bit-field operation takes no condition or saturation");
+               inst->condition,
+           "a bit-field operation takes no condition");
     return NULL;
 }
 
@@ -280,6 +290,11 @@ static const char *check_controls(const IntelChip *chip, const IntelInst *inst)
     REFUSE(!chip->has_scoreboard && intel_is_out_of_order(inst) && !(inst->flags & INTEL_EOT) &&
                inst->token_use != INTEL_SETS_TOKEN,
            "send and math need a token");
+    REFUSE(inst->op == INTEL_WAIT &&
+               (!is_arf(inst->src, INTEL_N) || inst->src[0].type != INTEL_UD ||
+                inst->src[0].width != 1 || intel_source_stride(inst->src, 1) ||
+                inst->src[0].horizontal || inst->src[0].neg || inst->src[0].abs),
+           "wait takes one word of n0");
     REFUSE(inst->op == INTEL_JMPI && (inst->lanes != 1 || !(inst->flags & INTEL_NO_MASK)),
            "jmpi must have one lane and ignore the mask");
     REFUSE((inst->op == INTEL_ELSE || inst->op == INTEL_ENDIF) && inst->predicate,

@@ -4,7 +4,7 @@
 #include "intel/object/kernel.h"
 #include "intel/object/strings.h"
 
-#define INTEL_ZE_INFO_VERSION "1.20"
+#define INTEL_ZE_INFO_VERSION "1.8"
 
 static inline const IntelKernel *intel_program_kernel(const ProgramRequest *program, uint32_t index)
 {

@@ -44,5 +44,11 @@ typedef struct IntelKernel {
     bool wants_local_ids, has_barrier, has_global_atomics;
 } IntelKernel;
 
+/* What the runtime is asked to align a local pointer argument to. */
+static inline uint32_t intel_local_argument_align(const KernelArg *arg)
+{
+    return MAX(arg->pointee_align, 4u);
+}
+
 void intel_write_zebin(const ProgramRequest *program, Buffer *out);
 void intel_write_assembly(const ProgramRequest *program, Buffer *out);

@@ -1,12 +1,13 @@
 /* What a zebin of ours keeps of each kernel's statistics, beyond what .ze_info says.
  *
- * The section `.note.cruller`, of type SHT_NOTE, has one note for each kernel, in the order of
- * .ze_info. Intel's tools and runtime pass over it. */
+ * The section holds an ELF note for each kernel, in the order of .ze_info. It is named and typed as
+ * debugging data, which Intel's tools and runtime pass over; they warn of any SHT_NOTE but theirs.
+ */
 #pragma once
 
 #include <stdint.h>
 
-#define INTEL_STATISTICS_SECTION ".note.cruller"
+#define INTEL_STATISTICS_SECTION ".debug_cruller"
 #define INTEL_STATISTICS_OWNER "Cruller"
 #define INTEL_STATISTICS_NOTE 1
 

@@ -29,7 +29,7 @@ static void write_attributes(Buffer *out, const KernelSignature *signature)
                       signature->required_subgroup_size);
     write_triple(out, "reqd_work_group_size", signature->required_group_size);
     if (signature->vector_type_hint)
-        write_name(out, "      vec_type_hint", signature->vector_type_hint);
+        buffer_printf(out, "      vec_type_hint: %s\n", signature->vector_type_hint);
     write_triple(out, "work_group_size_hint", signature->group_size_hint);
 }
 
@@ -74,7 +74,7 @@ static void write_argument(Buffer *out, const KernelArg *arg, uint32_t index, ui
                       arg->kind == ARG_LOCAL_POINTER ? "slm" : "stateless", space_name(arg),
                       arg->kind == ARG_CONSTANT_POINTER ? "readonly" : "readwrite");
     if (arg->kind == ARG_LOCAL_POINTER)
-        buffer_printf(out, "        slm_alignment: %u\n", MAX(arg->pointee_align, 4));
+        buffer_printf(out, "        slm_alignment: %u\n", intel_local_argument_align(arg));
 }
 
 static void write_payload(Buffer *out, const IntelKernel *kernel)

@@ -240,7 +240,8 @@ static void write_descriptions(Writer *writer)
     add_note(writer, "IntelGT", NOTE_VERSION, INTEL_ZE_INFO_VERSION, sizeof INTEL_ZE_INFO_VERSION);
     end_section(writer, section);
 
-    section = begin_section(writer, add_name(writer, "", INTEL_STATISTICS_SECTION), SHT_NOTE, 0);
+    section =
+        begin_section(writer, add_name(writer, "", INTEL_STATISTICS_SECTION), SHT_PROGBITS, 0);
     for (uint32_t i = 0; i < program->kernel_count; i++) {
         const KernelStats *stats = &program->kernels[i]->stats;
         IntelStatisticsNote note = {stats->grfs, stats->spilled_grfs, stats->spilled_flags,

@@ -24,9 +24,11 @@ static _Noreturn void refuse(const Launcher *launcher, const char *reason)
              launcher->signature->name, reason);
 }
 
+/* Local pointers count from the end of the kernel's own variables, whose size the kernel adds. */
 static void place_pointers(Launcher *launcher)
 {
     Machine *machine = &launcher->machine;
+    uint64_t own_bytes = machine->slm_bytes;
     launcher->pointers =
         ARENA_ZEROED(launcher->arena, uint64_t, launcher->signature->args.count + 1);
     for (uint32_t i = 0; i < launcher->signature->args.count; i++) {
@@ -34,14 +36,14 @@ static void place_pointers(Launcher *launcher)
         const LaunchArg *arg = &machine->launch->args[i];
         if (parameter->kind == ARG_LOCAL_POINTER) {
             uint32_t most = machine->chip->max_slm_bytes, alignment = parameter->pointee_align;
-            uint64_t offset =
-                align_up(machine->slm_bytes, alignment ? alignment : DEFAULT_SLM_ALIGNMENT);
+            uint64_t offset = own_bytes + align_up(machine->slm_bytes - own_bytes,
+                                                   alignment ? alignment : DEFAULT_SLM_ALIGNMENT);
             if (arg->size > most || offset + arg->size > most)
                 refuse(launcher,
                        arena_printf(launcher->arena,
                                     "it needs more than the %u bytes of local memory of a group",
                                     most));
-            launcher->pointers[i] = offset;
+            launcher->pointers[i] = offset - own_bytes;
             machine->slm_bytes = offset + arg->size;
         } else if (parameter->kind <= ARG_CONSTANT_POINTER && arg->buffer != LAUNCH_NULL_BUFFER) {
             launcher->pointers[i] = launch_buffer_address(arg->buffer) + arg->offset;

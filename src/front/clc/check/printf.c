@@ -75,6 +75,9 @@ static Expr *printed_value(Checker *checker, Specifier specifier, const Argument
     bool fits = !specifier.bytes || type->size == specifier.bytes * align_up(type->components, 2);
     if (type->kind == TYPE_SCALAR) {
         ScalarKind kind = wants_float ? SCALAR_F64 : specifier.bytes == 8 ? SCALAR_I64 : SCALAR_I32;
+        /* It prints the same as a double would, and not every target has those. */
+        if (wants_float && type->scalar != SCALAR_F64)
+            kind = SCALAR_F32;
         Type *passed = checker_scalar(checker, kind);
         fits = wants_float == scalar_is_float(type->scalar) &&
                (wants_float || check_promoted_type(checker, type)->size == passed->size);
