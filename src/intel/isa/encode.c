@@ -94,7 +94,7 @@ SPECIALISED IntelOperand macro_operand(Encoder *encoder, IntelOperand operand, b
     bool is_gen9 = encoder->generation == INTEL_GEN9;
     require(encoder, operand.file == INTEL_GRF && !operand.byte && operand.macro <= INTEL_NO_MME);
     operand.byte = (int16_t)(operand.macro & 15);
-    operand.vertical = !is_gen9 ? 1 : operand.type == INTEL_DF ? 2 : 4;
+    operand.vertical = !is_gen9 ? encoder->inst->lanes > 1 : operand.type == INTEL_DF ? 2 : 4;
     operand.width = 1;
     operand.horizontal = !is_gen9 && !is_source;
     return operand;
@@ -164,7 +164,7 @@ SPECIALISED unsigned put_align16(Encoder *encoder)
     const IntelOperand *dst = &inst->dst;
     unsigned lanes = inst->lanes, byte = (unsigned)dst->byte, channels = 15;
     if (inst->op == INTEL_MADM) {
-        require(encoder, dst->macro <= INTEL_NO_MME && !byte);
+        require(encoder, dst->macro <= INTEL_NO_MME && !byte && lanes > 1);
         channels = dst->macro;
     } else if (lanes == 1) {
         unsigned channel_bytes = dst->type == INTEL_HF ? 2 : 4, within = byte % (4 * channel_bytes);
@@ -433,6 +433,7 @@ static unsigned write_bits(const IntelChip *chip, const IntelInst *inst, bool co
         return 0;
     uint64_t word;
     bool is_ternary = intel_ops[inst->op].encoding == INTEL_ENCODING_TERNARY;
+    compact &= inst->op != INTEL_MATH || chip->generation == INTEL_GEN9;
     if (compact && intel_compact_bits(chip->generation, is_ternary, bits, &word)) {
         memcpy(bytes, &word, sizeof word);
         return sizeof word;
