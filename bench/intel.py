@@ -75,7 +75,8 @@ def main() -> None:
     cruller = str(arguments.build.resolve() / "cruller")
     goals = []
     for target in [arguments.target] if arguments.target else INTEL_TARGETS:
-        print(f"\n{target:14}{'CPU time, ms':>18}\n{'program':14}{'ours':>9}{'ocloc':>9}{'ratio':>9}")
+        print(f"\n{target:14}{'CPU time, ms':>18}")
+        print(f"{'program':14}{'ours':>9}{'ocloc':>9}{'ratio':>9}")
         with tempfile.TemporaryDirectory() as folder:
             goals.append(summarise([compare(program, target, cruller, Path(folder))
                                     for program in programs]))

@@ -111,8 +111,8 @@ class Binaries(CliTest):
             said = self.cruller("run", source, f"--target={target}", "--verify", "--global=2",
                                 "--arg=out=5,5", "--print=out").stdout
             self.assertEqual(said.splitlines(), [
-                "100% 0 word 1.50 -2,0,3 0,ff -5000000000 A", "100% 1 word 2.50 -2,1,3 1,ff -5000000000 B",
-                "0.5,1", "0 0"])
+                "100% 0 word 1.50 -2,0,3 0,ff -5000000000 A",
+                "100% 1 word 2.50 -2,1,3 1,ff -5000000000 B", "0.5,1", "0 0"])
 
     def test_the_runtime_relocates_code_and_data(self):
         source = self.write("k.cl", DATA)

@@ -13,6 +13,11 @@ typedef struct Pending {
     Registers unread[INTEL_TOKEN_COUNT], unwritten[INTEL_TOKEN_COUNT];
 } Pending;
 
+/* Of all tokens, so that most instructions need look at no one token. */
+typedef struct Unions {
+    Registers unread, unwritten;
+} Unions;
+
 typedef struct Target {
     Pending pending;
     bool has_changed;
@@ -23,7 +28,7 @@ typedef struct Sweep {
     ScoreboardStep *steps;
     Target **targets; /* by instruction */
     Pending pending;
-    Registers any_unread, any_unwritten; /* at least the union of those */
+    Unions unions[2]; /* for an instruction that is sure to run, and for one that may be skipped */
     /* Since the last branch or target: the tokens that masked instructions took, and awaited. */
     unsigned taken_masked, results_if_masked, sources_if_masked;
     unsigned next_token;
@@ -35,13 +40,24 @@ static Registers registers_of(IntelSpan span)
     return span.count ? ~(Registers)0 >> (INTEL_GRF_COUNT - span.count) << span.first : 0;
 }
 
+static void unite(Unions *unions, Registers unread, Registers unwritten)
+{
+    unions->unread |= unread;
+    unions->unwritten |= unwritten;
+}
+
 static void summarise(Sweep *sweep)
 {
-    sweep->any_unread = sweep->any_unwritten = 0;
+    Unions sure = {0}, masked = {0};
     for (unsigned token = 0; token < INTEL_TOKEN_COUNT; token++) {
-        sweep->any_unread |= sweep->pending.unread[token];
-        sweep->any_unwritten |= sweep->pending.unwritten[token];
+        Registers unread = sweep->pending.unread[token],
+                  unwritten = sweep->pending.unwritten[token];
+        unite(&sure, unread, unwritten);
+        unite(&masked, sweep->sources_if_masked >> token & 1 ? 0 : unread,
+              sweep->results_if_masked >> token & 1 ? 0 : unwritten);
     }
+    sweep->unions[0] = sure;
+    sweep->unions[1] = masked;
 }
 
 static void find_waits(const Sweep *sweep, ScoreboardStep *step, Registers read, Registers written)
@@ -103,8 +119,8 @@ static void take_token(Sweep *sweep, IntelInst *inst, ScoreboardStep *step, Regi
     sweep->sources_if_masked &= ~bit;
     sweep->pending.unread[token] |= read;
     sweep->pending.unwritten[token] |= written;
-    sweep->any_unread |= read;
-    sweep->any_unwritten |= written;
+    for (size_t i = 0; i < COUNT_OF(sweep->unions); i++)
+        unite(&sweep->unions[i], sweep->pending.unread[token], sweep->pending.unwritten[token]);
 }
 
 static void visit(Sweep *sweep, IntelInst *inst, ScoreboardStep *step)
@@ -112,7 +128,8 @@ static void visit(Sweep *sweep, IntelInst *inst, ScoreboardStep *step)
     const IntelSpan *spans = step->footprint.read;
     Registers read = registers_of(spans[0]) | registers_of(spans[1]) | registers_of(spans[2]);
     Registers written = registers_of(step->footprint.written);
-    bool may_wait = (sweep->any_unwritten & (read | written)) | (sweep->any_unread & written);
+    const Unions *unions = &sweep->unions[step->may_be_skipped];
+    bool may_wait = (unions->unwritten & (read | written)) | (unions->unread & written);
     step->results = step->sources = 0;
     if (may_wait)
         find_waits(sweep, step, read, written);
@@ -141,6 +158,7 @@ static void flow_to(Sweep *sweep, uint32_t from, uint32_t index)
 static void forget_mask(Sweep *sweep)
 {
     sweep->taken_masked = sweep->results_if_masked = sweep->sources_if_masked = 0;
+    summarise(sweep);
 }
 
 /* From one target up to the next. */
@@ -149,7 +167,6 @@ static void sweep_stretch(Sweep *sweep, uint32_t first, uint32_t end)
     IntelInst *inst = NULL;
     sweep->pending = sweep->targets[first]->pending;
     sweep->targets[first]->has_changed = false;
-    summarise(sweep);
     forget_mask(sweep);
     for (uint32_t i = first; i < end; i++) {
         inst = &sweep->code->insts.items[i].inst;
