@@ -51,6 +51,17 @@ class Xgemm(FromClang):
     test_xgemm = test_clblast.Clblast.test_xgemm
 
 
+class XgemmWithoutDenormals(Xgemm):
+    """Which lets clang use v_mad_f32 and v_mac_f32."""
+
+    chips = ("gfx900",)
+
+    def clang(self, source, *options):
+        binary = super().clang(source, "-cl-denorms-are-zero", *options)
+        self.assertIn("v_mac_f32", self.cruller("disasm", binary).stdout)
+        return binary
+
+
 class Errata(AssemblyTest):
     def check_chips(self, body, faulty, cause, expected, **descriptor):
         for self.target in RDNA_3 + RDNA_3_5:

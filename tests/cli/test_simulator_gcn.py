@@ -40,6 +40,8 @@ CASES = [
     ((5, 6, 7), "s_set_gpr_idx_on 2, gpr_idx(SRC0); v_mov_b32 v2, v3; s_set_gpr_idx_off", 7),
     ((5, 6, 7), "s_set_gpr_idx_on 1, gpr_idx(DST); s_set_gpr_idx_idx 2; v_mov_b32 v3, v4;"
      "s_set_gpr_idx_off; v_mov_b32 v2, v5", 6),
+    ((bits(2), bits(3), bits(4)), "s_set_gpr_idx_on 2, gpr_idx(DST); v_mac_f32 v3, v4, v4;"
+     "s_set_gpr_idx_off; v_mov_b32 v2, v5", bits(13)),
     ((5, 9), "v_mov_b32 v5, 0; ds_write_b32 v5, v3; ds_cmpst_b32 v5, v3, v4; ds_read_b32 v2, v5;"
      "s_waitcnt lgkmcnt(0)", 9),
 ]
@@ -99,8 +101,8 @@ WAIT_STATES = [
      1, "the data of the wide store", 7),
     ("s_mov_b32 s13, 7; s_mov_b32 m0, 1; {}; s_movrels_b32 s14, s12; v_mov_b32 v2, s14",
      1, "s_movrel", 7),
-    ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1; {}; s_getreg_b32 s12, hwreg(HW_REG_MODE, 4, 2);"
-     "v_mov_b32 v2, s12", 2, "s_setreg", 1),
+    ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1; {};"
+     "s_getreg_b32 s12, hwreg(HW_REG_MODE, 4, 2); v_mov_b32 v2, s12", 2, "s_setreg", 1),
     ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0; {};"
      "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3; v_add_f32 v2, 0, v0", 2, "s_setreg", IDS),
 ]
@@ -158,9 +160,9 @@ class WaitStates(GcnTest):
         (f"v_mov_b32 v2, v1; {LOAD}; <|s_nop 0>; global_load_dword v2, v2, s[6:7]",
          "the clause overwrites a source", IDS),
         ("s_load_dword s12, s[6:7], 20; <|s_nop 0>; s_load_dword s6, s[4:5], 0; v_mov_b32 v2, 5",
-         "the clause overwrites a source", 5),
+         "the clause overwrites a source", [5] * ITEMS),
         (f"{LOAD}; <|s_nop 0>; global_store_dword v1, v0, s[4:5]; v_mov_b32 v2, 5",
-         "a store follows a load", 5),
+         "a store follows a load", [5] * ITEMS),
     ]
 
     def test_clauses_that_may_be_replayed(self):
@@ -170,8 +172,9 @@ class WaitStates(GcnTest):
 
     def test_no_replay_without_xnack(self):
         self.features = "-xnack"
-        self.assertEqual(self.results(self.CLAUSES[0][0].replace("<|s_nop 0>", "") + ";s_waitcnt 0"),
-                         IDS)
+        for body, _, expected in self.CLAUSES:
+            unbroken = body.replace("<|s_nop 0>", "")
+            self.assertEqual(self.results(f"{unbroken}; s_waitcnt 0"), expected)
 
 
 class Waits(GcnTest):
@@ -235,7 +238,8 @@ class Scratch(GcnTest):
                 "flat_load_dword v2, v[4:5]; s_waitcnt 0")
         for wrong, cause in (("", "flat_scratch_lo is poison"),
                              ("s_mov_b64 flat_scratch, s[8:9]", "flat_scratch is not the sum")):
-            self.check(f"{SET_UP_BUFFER}; {self.STORE}; <{wrong}|{SET_UP_FLAT}>; {load}", cause, IDS)
+            self.check(f"{SET_UP_BUFFER}; {self.STORE}; <{wrong}|{SET_UP_FLAT}>; {load}",
+                       cause, IDS)
 
     def test_negative_offset_from_a_scalar_base(self):
         self.check(f"{SET_UP_BUFFER}; {SET_UP_FLAT}; {self.STORE}; s_mov_b32 s12, <12|4>;"

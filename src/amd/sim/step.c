@@ -142,6 +142,9 @@ static void index_registers(Wave *wave, AmdInst *inst, uint32_t indexing)
 {
     AmdOperand *operands[] = {&inst->src[0], &inst->src[1], &inst->src[2], &inst->dst[0]};
     unsigned chosen = indexing >> INDEXED_OPERANDS_SHIFT;
+    /* An accumulator is one register, and goes by the result's bit. */
+    if (inst->op == AMD_V_MAC_F32 || inst->op == AMD_V_MAC_F16 || inst->op == AMD_V_FMAC_F32)
+        chosen = (chosen & ~4u) | (chosen & 8) >> 1;
     for (unsigned i = 0; i < INDEXED_OPERANDS_BITS; i++) {
         if (!(chosen >> i & 1) || !amd_is_vgpr(*operands[i]))
             continue;

@@ -164,7 +164,7 @@ static void place_result(const StepBuilder *builder, VectorOperation *operation,
 {
     Part part = {bits == 16 && (inst->opsel & RESULT_IS_HIGH) ? 16 : 0, bits == 16 ? 16 : 32,
                  false};
-    bool pads = bits == 16 && clears_high_half(builder);
+    bool pads = bits == 16 && !part.shift && clears_high_half(builder);
     if ((inst->flags & AMD_SDWA) && bits) {
         Part selected = selected_part(inst->sdwa.dst_select);
         pads = selected.bits == 32 || inst->sdwa.dst_unused != AMD_UNUSED_PRESERVE;
