@@ -26,12 +26,23 @@ static bool feeds_the_load(const Scheduler *scheduler, const MachInst *inst)
     return false;
 }
 
+/* Leaving out the values that die among the moving instructions can come out a little short, which
+ * only a class that spills can bear. One of a single register is kept safe by gluing. */
+static bool must_never_overflow(const Scheduler *scheduler, unsigned class_id)
+{
+    const MachClass *class = &scheduler->function->target.classes[class_id];
+    return class->spills_to == MACH_NO_CLASS && class->limit > 1;
+}
+
 /* `extra` counts the results that will be live across whatever is passed from here on. */
 static void take_along(Scheduler *scheduler, const MachInst *inst, MachDemand *extra)
 {
-    MACH_FOREACH_DEF (def, inst)
-        if (!def->kill && scheduler->wanted[def->value] != scheduler->stamp + 1)
-            extra->of[mach_class_of(scheduler->function, def->value)]++;
+    MACH_FOREACH_DEF (def, inst) {
+        unsigned class_id = mach_class_of(scheduler->function, def->value);
+        bool is_passing = scheduler->wanted[def->value] == scheduler->stamp + 1;
+        if (!def->kill && (!is_passing || must_never_overflow(scheduler, class_id)))
+            extra->of[class_id]++;
+    }
     MACH_FOREACH_USE (use, inst)
         scheduler->wanted[use->value] =
             MAX(scheduler->wanted[use->value], scheduler->stamp + use->kill);
