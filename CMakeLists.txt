@@ -69,7 +69,7 @@ target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK} ${YAML})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(cruller ${cli_sources})
-target_link_libraries(cruller cruller_tools)
+target_link_libraries(cruller cruller_tools ${CMAKE_DL_LIBS})
 target_link_options(cruller PRIVATE -no-pie) # nothing to relocate at start-up
 
 # The OpenCL driver. Its calls to itself must not go to the loader, which has the same names, and
@@ -79,6 +79,13 @@ add_library(cruller-opencl MODULE ${driver_sources})
 target_link_libraries(cruller-opencl cruller_tools)
 target_link_options(cruller-opencl PRIVATE LINKER:-Bsymbolic,--exclude-libs,ALL,-z,nodelete,-z,defs)
 file(GENERATE OUTPUT cruller.icd CONTENT "$<TARGET_FILE:cruller-opencl>\n")
+
+# Nothing goes in /etc/OpenCL/vendors: simulated devices are only for those who ask for them.
+install(TARGETS cruller DESTINATION bin)
+install(TARGETS cruller-opencl DESTINATION lib/cruller)
+install(CODE [[
+  set(folder "${CMAKE_INSTALL_PREFIX}/lib/cruller")
+  file(WRITE "$ENV{DESTDIR}${folder}/cruller.icd" "${folder}/libcruller-opencl.so\n")]])
 
 if(CRULLER_TESTS)
   enable_testing()

@@ -12,8 +12,8 @@ PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
 TEST_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) \
     libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
-PIGLIT_PACKAGES = ocl-icd-libopencl1 libegl1
-BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time
+BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
+DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
@@ -34,7 +34,7 @@ demo: all
 	$(CRULLER) stats $(BUILD)/saxpy.hsaco examples/gemm.cl
 
 with-tests:
-	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@scripts/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(DRIVER_PACKAGES)
 	@$(CONFIGURE) -DCRULLER_TESTS=ON
 
 test: with-tests
@@ -43,7 +43,7 @@ test: with-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 conformance: all
-	@scripts/install-packages $(PEER_PACKAGES) $(PIGLIT_PACKAGES)
+	@scripts/install-packages $(PEER_PACKAGES) $(DRIVER_PACKAGES) clblast-tests
 	@PYTHONPATH=tests:scripts CRULLER=$(CRULLER) python3 -B -m conformance --target $(TARGET) \
 	    --jobs $(JOBS) $(CONFORMANCE)
 
@@ -55,6 +55,7 @@ bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)
 	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
 	@PYTHONPATH=scripts python3 -B bench/intel.py --build $(BUILD)
+	@PYTHONPATH=scripts python3 -B bench/simulator.py --build $(BUILD)
 
 SAMPLES ?= 200000
 accuracy: with-tests

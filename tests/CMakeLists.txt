@@ -21,7 +21,11 @@ foreach(source ${unit_tests})
   endif()
   add_executable(${part}_${stem} ${source})
   target_link_libraries(${part}_${stem} ${part}_test_support)
-  add_test(NAME ${part}_${stem} COMMAND ${part}_${stem} WORKING_DIRECTORY ${folder})
+  set(command $<TARGET_FILE:${part}_${stem}>)
+  if(part STREQUAL opencl) # a host program like any other
+    list(PREPEND command cruller exec --)
+  endif()
+  add_test(NAME ${part}_${stem} COMMAND ${command} WORKING_DIRECTORY ${folder})
 endforeach()
 
 find_library(MPFR mpfr REQUIRED)
@@ -30,6 +34,8 @@ add_library(isa_test_support STATIC unit/support.c)
 target_link_libraries(isa_test_support cruller_core ${CMOCKA})
 target_link_libraries(amd_isa_test_support INTERFACE isa_test_support)
 target_link_libraries(intel_isa_test_support INTERFACE isa_test_support)
+find_library(OPENCL OpenCL REQUIRED)
+target_link_libraries(opencl_test_support INTERFACE ${OPENCL})
 target_link_libraries(opt_test_support INTERFACE ir_test_support)
 
 # Each file of cli/ is one test. They use NumPy, so the system's Python comes before any other.
@@ -42,6 +48,12 @@ foreach(script ${cli_tests})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CRULLER=$<TARGET_FILE:cruller>)
 endforeach()
+
+# Of the conformance tests: the API's, and a sample of the programs. `make conformance` has all.
+add_test(NAME conformance_sample COMMAND ${PYTHON} -B -m conformance --sample 12 api build execute
+         generated)
+set_tests_properties(conformance_sample PROPERTIES COST 900 ENVIRONMENT
+    "CRULLER=$<TARGET_FILE:cruller>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests:${PROJECT_SOURCE_DIR}/scripts")
 
 # The longest, so it starts first.
 set_tests_properties(cli_digests PROPERTIES COST 1000)

@@ -1,5 +1,6 @@
 /* The AMD code generator's passes, in order. */
 #include "amd/amd.h"
+#include "amd/codegen/printf.h"
 #include "amd/codegen/target.h"
 #include "machine/passes.h"
 #include "machine/print.h"
@@ -10,9 +11,15 @@ static DivergenceRules divergence_rules(const void *chip)
     return (DivergenceRules){.subgroup_width = ((const AmdChip *)chip)->wave_size};
 }
 
+static void lower(IrFunction *function)
+{
+    amd_lower_printf(function);
+    opt_lower_operations(function);
+}
+
 static void prepare(const KernelRequest *request)
 {
-    backend_prepare(request, opt_lower_operations, divergence_rules(request->chip));
+    backend_prepare(request, lower, divergence_rules(request->chip));
 }
 
 static void end_code_pass(Passes *passes, const AmdCode *code)

@@ -9,6 +9,7 @@ static const char help[] =
     "\n"
     "usage: cruller [OPTION]... FILE        compile OpenCL C or Cruller IR\n"
     "       cruller run FILE ...            run a kernel on the simulator\n"
+    "       cruller exec -- PROGRAM ...     run an OpenCL host program on the simulator\n"
     "       cruller stats [--json] FILE...  show each kernel's size, registers and waves\n"
     "       cruller disasm FILE             show a binary's instructions\n"
     "       cruller targets                 list the targets\n"

@@ -46,12 +46,18 @@ static void restore_signatures(Binary *binary, const IrModule *module)
 
 Binary *command_load_binary(Command *command, const char *path)
 {
-    InputFile file = command_read_file(command, path);
+    return command_load_binary_file(command, path, &(InputFile){0});
+}
+
+Binary *command_load_binary_file(Command *command, const char *path, InputFile *contents)
+{
+    InputFile file = *contents = command_read_file(command, path);
     const BinaryFormat *format = binary_format_of(file.bytes, file.size);
     if (format)
         return format->open(command->arena, file.name, file.bytes, file.size);
     Compilation compilation = run_compiler(command, file, make_product);
     Buffer output = compilation.output;
+    *contents = (InputFile){file.name, output.bytes, output.size};
     format = binary_format_of(output.bytes, output.size);
     JOB_ASSERT(command->job, format);
     Binary *binary = format->open(command->arena, file.name, output.bytes, output.size);

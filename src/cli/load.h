@@ -1,7 +1,7 @@
 /* Programs for the subcommands that take a source or a finished binary alike. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/files.h"
 #include "compiler/compile.h"
 
 /* Makes the product of the command's settings from a source. Dumps go to standard error. */
@@ -9,6 +9,9 @@ Compilation command_compile(Command *command, const char *path);
 
 /* Opens a binary from any compiler, or compiles a source and opens the result. */
 Binary *command_load_binary(Command *command, const char *path);
+
+/* The same, and gives the binary's bytes. */
+Binary *command_load_binary_file(Command *command, const char *path, InputFile *contents);
 
 /* A source's IR, for the interpreter: optimised, or with -O0 as the front end made it. */
 IrModule *command_load_module(Command *command, const char *path);

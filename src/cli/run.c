@@ -1,6 +1,7 @@
 /* cruller run */
 #include "cli/load.h"
 #include "cli/run_arguments.h"
+#include "cli/run_opencl.h"
 #include "ir/interpret.h"
 #include "sim/dispatch.h"
 
@@ -25,6 +26,8 @@ static const char help[] =
     "                         a group share 100000000\n"
     "  --perturb SEED         make approximate instructions err as far as they may\n"
     "  --interpret            run a source's IR instead of machine code\n"
+    "  --device opencl[:N]    hand the binary to an installed OpenCL driver instead: to the\n"
+    "                         first GPU that takes it, or to device N\n"
     "  -j N                   threads\n"
     "\n"
     "A VALUE is one of these. N counts scalars, also in a buffer of vectors.\n"
@@ -48,7 +51,8 @@ typedef struct RunOptions {
     Assignments values, types, saves;
     StringArray prints;
     uint64_t instruction_limit, perturb_seed;
-    bool interpret;
+    bool interpret, uses_opencl;
+    uint32_t device;
 } RunOptions;
 
 /* A kernel of a binary, or of a module to interpret. */
@@ -103,6 +107,24 @@ static bool parse_text(Command *command, const char *option, const char **text)
     return value;
 }
 
+static bool parse_device(Command *command, RunOptions *options)
+{
+    const char *value = arguments_value(&command->arguments, "--device");
+    if (!value)
+        return false;
+    Number number = {.magnitude = ANY_OPENCL_DEVICE};
+    size_t prefix = strlen("opencl:");
+    bool is_numbered = !strncmp(value, "opencl:", prefix) &&
+                       number_parse(value + prefix, &number) && !number.is_float &&
+                       !number.is_negative && number.magnitude < ANY_OPENCL_DEVICE;
+    options->uses_opencl = is_numbered || !strcmp(value, "opencl");
+    if (!options->uses_opencl && strcmp(value, "simulator") != 0)
+        command_usage_error(command, "--device takes simulator, opencl or opencl:N, not '%s'",
+                            value);
+    options->device = (uint32_t)number.magnitude;
+    return true;
+}
+
 static bool parse_option(Command *command, void *data)
 {
     RunOptions *options = data;
@@ -114,7 +136,7 @@ static bool parse_option(Command *command, void *data)
     }
     if (arguments_flag(arguments, "--interpret"))
         return options->interpret = true;
-    return parse_text(command, "--kernel", &options->kernel) ||
+    return parse_device(command, options) || parse_text(command, "--kernel", &options->kernel) ||
            parse_text(command, "--profile", &options->profile) ||
            parse_sizes(command, "--global", 1, UINT32_MAX, &options->global) ||
            parse_sizes(command, "--local", 1, UINT32_MAX, &options->local) ||
@@ -135,6 +157,10 @@ static void check_options(Command *command, const RunOptions *options, const cha
         options->offset.count > options->global.count)
         command_usage_error(command,
                             "--local and --offset can't have more dimensions than --global");
+    if (options->uses_opencl && (options->interpret || options->profile || options->perturb_seed ||
+                                 options->instruction_limit))
+        command_usage_error(command, "--interpret, --profile, --perturb and --max-instructions "
+                                     "don't go with --device opencl");
     bool overwrites = options->profile && is_same_regular_file(options->profile, input);
     ARRAY_FOREACH (const Assignment, save, &options->saves)
         overwrites |= is_same_regular_file(save->text, input);
@@ -142,11 +168,12 @@ static void check_options(Command *command, const RunOptions *options, const cha
         command_usage_error(command, "an output would overwrite '%s'", input);
 }
 
-static Runnables load_kernels(Command *command, const RunOptions *options, const char *input)
+static Runnables load_kernels(Command *command, const RunOptions *options, const char *input,
+                              InputFile *contents)
 {
     Runnables all = {0};
     if (!options->interpret) {
-        const Binary *binary = command_load_binary(command, input);
+        const Binary *binary = command_load_binary_file(command, input, contents);
         for (uint32_t i = 0; i < binary->kernels.count; i++)
             ARRAY_PUSH(command->arena, &all, (Runnable){binary->kernels.items[i], binary, i, NULL});
         return all;
@@ -213,6 +240,15 @@ static void execute(Job *job, void *data)
         runnable->binary->format->run(job, runnable->binary, runnable->index, execution->launch);
 }
 
+static void simulate(Command *command, const Runnable *runnable, Launch *launch)
+{
+    bool finished = job_run(command->job, execute, &(Execution){runnable, launch});
+    if (launch->printed->size)
+        command_write_file(command, "-", launch->printed->bytes, launch->printed->size);
+    if (!finished)
+        job_abandon(command->job);
+}
+
 static void write_profile(Command *command, const char *path, const Launch *launch)
 {
     const char *text =
@@ -251,8 +287,9 @@ static void work(Command *command)
     command_parse(command, parse_option, &options);
     const char *input = command_only_input(command);
     check_options(command, &options, input);
-    const Runnable *runnable =
-        choose_kernel(command, load_kernels(command, &options, input), options.kernel, input);
+    InputFile contents = {0};
+    const Runnable *runnable = choose_kernel(
+        command, load_kernels(command, &options, input, &contents), options.kernel, input);
     const KernelSignature *signature = &runnable->kernel.signature;
     Bindings bindings = bind_arguments(command, signature, &options.values, &options.types);
     Buffer printed = {.arena = command->arena};
@@ -266,11 +303,10 @@ static void work(Command *command)
     set_sizes(command, &options, &runnable->kernel, &launch);
     write_buffers(&options, &bindings, false);
 
-    bool finished = job_run(command->job, execute, &(Execution){runnable, &launch});
-    if (printed.size)
-        command_write_file(command, "-", printed.bytes, printed.size);
-    if (!finished)
-        job_abandon(command->job);
+    if (options.uses_opencl)
+        run_on_opencl(command, options.device, contents, signature, &launch);
+    else
+        simulate(command, runnable, &launch);
     write_buffers(&options, &bindings, true);
     if (options.profile)
         write_profile(command, options.profile, &launch);

@@ -43,7 +43,8 @@ static ClcInput start(Job *job, Compilation *compilation)
                       .sources = sources,
                       .extensions = settings->target->extensions,
                       .macros = settings->target->macros,
-                      .included = &compilation->included};
+                      .included = &compilation->included,
+                      .is_library = compilation->is_part};
 }
 
 static void end_module_pass(Job *job, Compilation *compilation)
@@ -67,6 +68,12 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
         compilation->module = clc_compile(job, input);
     compilation->module->flush_denormals |= input->options->denorms_are_zero;
     end_module_pass(job, compilation);
+
+    if (compilation->is_part)
+        return;
+    ARRAY_FOREACH (const IrGlobal, global, &compilation->module->globals)
+        if (global->linkage == IR_IMPORTED)
+            job_fail(job, global->loc, "variable '%s' is declared but never defined", global->name);
 
     pass_begin_required(&compilation->passes, "builtins");
     builtins_link(job, compilation->module);

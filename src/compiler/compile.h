@@ -8,6 +8,7 @@ typedef struct Compilation {
     const Settings *settings;
     const char *name, *text;
     size_t size;
+    bool is_part; /* of a program that is yet to be linked; only for PRODUCT_UNOPTIMISED_IR */
 
     Buffer output;
     IrModule *module;     /* for PRODUCT_UNOPTIMISED_IR and PRODUCT_IR */

@@ -177,6 +177,7 @@ typedef struct IrFunction {
     U32Array params;
     uint8_t return_type, return_width;
     uint8_t inlining;      /* IrInlining */
+    bool is_internal;      /* other modules can't call it */
     ARRAY(IrInst) insts;   /* by IrValue; adding one moves them all */
     ARRAY(IrBlock) blocks; /* by IrBlockId; none for a function that is only declared */
     ARRAY(IrSlot) slots;
@@ -188,11 +189,18 @@ typedef struct IrRelocation {
     uint32_t offset, global;
 } IrRelocation;
 
+typedef enum IrLinkage {
+    IR_INTERNAL,
+    IR_EXPORTED,
+    IR_IMPORTED, /* another module has it, and only linking can make this one whole */
+} IrLinkage;
+
 typedef struct IrGlobal {
     const char *name;
     IrSpace space; /* constant, global or local */
     uint32_t size, align;
-    const uint8_t *bytes; /* null in local memory */
+    IrLinkage linkage;
+    const uint8_t *bytes; /* null in local memory, or if imported */
     ARRAY(IrRelocation) relocations;
     SourceLoc loc;
 } IrGlobal;

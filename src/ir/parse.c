@@ -54,8 +54,12 @@ static void parse_global(Parser *parser)
         scan_expected(scanner, "'size='");
     global.size = scan_count(scanner, LARGEST_GLOBAL);
     global.align = scan_accept_key(scanner, "align") ? scan_alignment(scanner) : 1;
+    if (scan_accept_word(scanner, "exported"))
+        global.linkage = IR_EXPORTED;
+    else if (scan_accept_word(scanner, "imported"))
+        global.linkage = IR_IMPORTED;
     uint8_t *bytes = NULL;
-    if (global.space != IR_SPACE_LOCAL)
+    if (global.space != IR_SPACE_LOCAL && global.linkage != IR_IMPORTED)
         global.bytes = bytes = arena_zalloc(module->arena, global.size);
     uint32_t index = ir_add_global(module, global);
     scan_define(scanner, &parser->names.globals, label)->meaning = index;
@@ -205,6 +209,7 @@ static void parse_function(Parser *parser, KernelSignature *kernel)
     if (scan_accept_key(scanner, "inline"))
         function->inlining = scan_one_of(scanner, ir_inlining_names, COUNT_OF(ir_inlining_names),
                                          "'always' or 'never'");
+    function->is_internal = scan_accept_word(scanner, "internal");
     if (kernel) {
         kernel->name = function->name;
         parse_kernel_attributes(scanner, arena, kernel);

@@ -275,6 +275,8 @@ static void print_heading(const Printer *printer)
     print_type(out, function->return_type, function->return_width);
     if (function->inlining)
         buffer_printf(out, " inline=%s", ir_inlining_names[function->inlining]);
+    if (function->is_internal)
+        buffer_puts(out, " internal");
     if (!kernel)
         return;
     if (kernel->name && strcmp(kernel->name, function->name) != 0)
@@ -333,6 +335,8 @@ static void print_global(Buffer *out, const IrModule *module, uint32_t index)
     print_global_name(out, module, index);
     buffer_printf(out, " %s size=%u align=%u", ir_space_names[global->space], global->size,
                   global->align);
+    if (global->linkage != IR_INTERNAL)
+        buffer_puts(out, global->linkage == IR_EXPORTED ? " exported" : " imported");
     uint32_t size = global->bytes ? global->size : 0;
     while (size && !global->bytes[size - 1])
         size--;

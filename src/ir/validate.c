@@ -367,8 +367,9 @@ static const char *problem_of_global(const IrModule *module, const IrGlobal *glo
         return "a global must be in local, global or constant memory";
     if (!is_power_of_two(global->align))
         return "a global's alignment isn't a power of two";
-    if (global->size && !global->bytes != (global->space == IR_SPACE_LOCAL))
-        return "a global has contents unless it is in local memory";
+    bool is_empty = global->space == IR_SPACE_LOCAL || global->linkage == IR_IMPORTED;
+    if (global->size && !global->bytes != is_empty)
+        return "a global has contents unless it is in local memory or imported";
     ARRAY_FOREACH (const IrRelocation, relocation, &global->relocations) {
         if (relocation->offset + sizeof(uint64_t) > global->size)
             return "a relocation lies outside its global";

@@ -33,8 +33,10 @@ static void split_words(Arena *arena, const char *text, StringArray *words)
     }
 }
 
-static bool parse_link_option(Making *making, Arguments *arguments)
+static bool parse_driver_option(Making *making, Arguments *arguments)
 {
+    if (arguments_flag(arguments, "-cl-kernel-arg-info"))
+        return making->describes_arguments = true;
     if (!making->recipe->takes_link_options)
         return false;
     if (arguments_flag(arguments, "-create-library"))
@@ -49,8 +51,8 @@ static StringArray parse_options(Making *making, const char *text)
     ARRAY_PUSH(making->arena, &words, NULL);
     words.count--;
     for (Arguments arguments = {making->arena, words.items}; *arguments.next;)
-        if (!settings_parse_option(&making->settings, &arguments) &&
-            !parse_link_option(making, &arguments))
+        if (!parse_driver_option(making, &arguments) &&
+            !settings_parse_option(&making->settings, &arguments))
             arguments_refuse(&arguments);
     return words;
 }
@@ -62,7 +64,7 @@ static void parse_and_make(Job *job, void *data)
     making->settings = settings_default();
     making->settings.target = making->device->target;
     making->status_on_failure = making->recipe->if_bad_options;
-    making->words = parse_options(making, making->recipe->options);
+    making->words = parse_options(making, making->recipe->request.options);
     parse_options(making, driver_platform()->extra_options);
     if (making->settings.target != making->device->target)
         job_fail(job, NO_LOC, "the device is %s, so the target cannot be %s",
@@ -101,7 +103,8 @@ static void install_build(cl_program program, cl_uint position, Build *build)
     context_lock(program->context);
     SWAP(Build *, program->builds[position], build);
     context_unlock(program->context);
-    build_destroy(build);
+    if (build)
+        object_drop(build);
 }
 
 static cl_int build_for_device(const Recipe *recipe, cl_program program, cl_uint position)
@@ -115,8 +118,9 @@ static cl_int build_for_device(const Recipe *recipe, cl_program program, cl_uint
     if (dump->size)
         fwrite(dump->bytes, 1, dump->size, stderr);
     Build draft = {.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR,
-                   .options = recipe->options ? recipe->options : "",
-                   .log = diagnostics_text(&job.diagnostics)};
+                   .options = recipe->request.options ? recipe->request.options : "",
+                   .log = diagnostics_text(&job.diagnostics),
+                   .describes_arguments = making.describes_arguments};
     const Build *given = program->builds[position];
     if (succeeded) {
         draft.type = making.type;
@@ -139,12 +143,20 @@ static cl_int build_for_device(const Recipe *recipe, cl_program program, cl_uint
 
 cl_int recipe_check(const Recipe *recipe, cl_uint device_count, const cl_device_id *devices)
 {
-    if (!recipe->device_count != !recipe->devices || (!recipe->notify && recipe->notify_data))
+    if (!recipe->request.device_count != !recipe->request.devices ||
+        (!recipe->request.notify && recipe->request.notify_data))
         return CL_INVALID_VALUE;
-    for (cl_uint i = 0; i < recipe->device_count; i++)
-        if (device_position(devices, device_count, recipe->devices[i]) == device_count)
+    for (cl_uint i = 0; i < recipe->request.device_count; i++)
+        if (device_position(devices, device_count, recipe->request.devices[i]) == device_count)
             return CL_INVALID_DEVICE;
     return CL_SUCCESS;
+}
+
+static bool is_for_device(const Recipe *recipe, cl_device_id device)
+{
+    cl_uint count = recipe->request.device_count;
+    return (!count || device_position(recipe->request.devices, count, device) < count) &&
+           (!recipe->concerns || recipe->concerns(recipe, device));
 }
 
 cl_int recipe_follow(const Recipe *recipe, cl_program program)
@@ -158,8 +170,7 @@ cl_int recipe_follow(const Recipe *recipe, cl_program program)
 
     cl_int first_error = CL_SUCCESS;
     for (cl_uint i = 0; i < program->device_count; i++) {
-        if (recipe->devices && device_position(recipe->devices, recipe->device_count,
-                                               program->devices[i]) == recipe->device_count)
+        if (!is_for_device(recipe, program->devices[i]))
             continue;
         cl_int status = build_for_device(recipe, program, i);
         if (first_error == CL_SUCCESS)
@@ -168,8 +179,8 @@ cl_int recipe_follow(const Recipe *recipe, cl_program program)
     context_lock(program->context);
     program->is_building = false;
     context_unlock(program->context);
-    if (recipe->notify)
-        recipe->notify(program, recipe->notify_data);
+    if (recipe->request.notify)
+        recipe->request.notify(program, recipe->request.notify_data);
     return first_error;
 }
 
@@ -193,11 +204,7 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
     Recipe recipe = {.make = build_program,
                      .if_bad_options = CL_INVALID_BUILD_OPTIONS,
                      .if_failed = CL_BUILD_PROGRAM_FAILURE,
-                     device_count,
-                     devices,
-                     options,
-                     notify,
-                     data};
+                     .request = {device_count, devices, options, notify, data}};
     if (!object_is(program, OBJECT_PROGRAM))
         return CL_INVALID_PROGRAM;
     cl_int status = recipe_check(&recipe, program->device_count, program->devices);

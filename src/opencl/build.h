@@ -17,25 +17,29 @@ typedef struct Making {
     Arena *arena;
     StringArray words; /* the application's options */
     Settings settings;
-    bool creates_library;
+    bool creates_library, describes_arguments;
     /* Results. */
     Compilation compilation; /* its output is the build's bytes */
     cl_program_binary_type type;
     cl_int status_on_failure;
 } Making;
 
-struct Recipe {
-    void (*make)(Making *making); /* any error fails the job */
-    const void *data;
-    bool takes_link_options;
-    cl_int if_bad_options, if_failed;
-
-    /* The application's parameters. */
+/* The application's parameters. */
+typedef struct BuildRequest {
     cl_uint device_count;
     const cl_device_id *devices; /* null for all of the program's */
     const char *options;
     ProgramNotify *notify;
     void *notify_data;
+} BuildRequest;
+
+struct Recipe {
+    void (*make)(Making *making);                                /* any error fails the job */
+    bool (*concerns)(const Recipe *recipe, cl_device_id device); /* null if it always does */
+    const void *data;
+    bool takes_link_options;
+    cl_int if_bad_options, if_failed;
+    BuildRequest request;
 };
 
 /* Checks the application's parameters against the devices that it can choose from. */

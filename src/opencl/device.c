@@ -121,6 +121,19 @@ static cl_int answer_language_features(Query query, const Target *target)
     return answer_bytes(query, all, count * sizeof *all);
 }
 
+static unsigned least_subgroup_width(const Target *target)
+{
+    return target->least_subgroup_width ? target->least_subgroup_width : target->subgroup_width;
+}
+
+static cl_int answer_subgroup_widths(Query query, const Target *target)
+{
+    size_t widths[8], count = 0;
+    for (size_t width = least_subgroup_width(target); width <= target->subgroup_width; width *= 2)
+        widths[count++] = width;
+    return answer_bytes(query, widths, count * sizeof *widths);
+}
+
 static cl_int answer_versions(Query query, cl_device_info name)
 {
     static const cl_name_version languages[] = {{CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
@@ -149,6 +162,7 @@ static cl_int answer_for_target(Query query, cl_device_info name, const Target *
 {
     static const size_t item_sizes[3] = {DEFAULT_MAX_GROUP_SIZE, DEFAULT_MAX_GROUP_SIZE,
                                          DEFAULT_MAX_GROUP_SIZE};
+
     bool has_half = has_extension(target, "cl_khr_fp16");
     bool has_double = has_extension(target, "cl_khr_fp64");
     switch (name) {
@@ -169,7 +183,9 @@ static cl_int answer_for_target(Query query, cl_device_info name, const Target *
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return ANSWER(query, size_t, target->subgroup_width);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return ANSWER(query, cl_uint, DEFAULT_MAX_GROUP_SIZE / target->subgroup_width);
+        return ANSWER(query, cl_uint, DEFAULT_MAX_GROUP_SIZE / least_subgroup_width(target));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+        return answer_subgroup_widths(query, target);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
         return ANSWER(query, cl_uint, has_half);

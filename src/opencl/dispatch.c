@@ -26,6 +26,7 @@ void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const ch
 const cl_icd_dispatch driver_dispatch = {
     ENTRY(clBuildProgram),
     ENTRY(clCloneKernel),
+    ENTRY(clCompileProgram),
     ENTRY(clCreateBuffer),
     ENTRY(clCreateBufferWithProperties),
     ENTRY(clCreateCommandQueue),
@@ -104,6 +105,7 @@ const cl_icd_dispatch driver_dispatch = {
     ENTRY(clGetProgramInfo),
     ENTRY(clGetSamplerInfo),
     ENTRY(clGetSupportedImageFormats),
+    ENTRY(clLinkProgram),
     ENTRY(clReleaseCommandQueue),
     ENTRY(clReleaseContext),
     ENTRY(clReleaseDevice),

@@ -62,6 +62,15 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const KernelArg *arg)
            (arg->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
 }
 
+/* Other drivers need the option, so an application that forgets it had better find out here. */
+static bool describes_arguments(cl_program program)
+{
+    bool describes = program->origin == PROGRAM_FROM_BINARIES;
+    for (cl_uint i = 0; i < program->device_count; i++)
+        describes |= program->builds[i] && program->builds[i]->describes_arguments;
+    return describes;
+}
+
 static cl_int answer_if_recorded(Query query, const char *string)
 {
     return string ? answer_string(query, string) : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
@@ -81,6 +90,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
         return CL_INVALID_KERNEL;
     if (index >= kernel->signature->args.count)
         return CL_INVALID_ARG_INDEX;
+    if (!describes_arguments(kernel->program))
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const KernelArg *arg = &kernel->signature->args.items[index];
     switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
@@ -129,6 +140,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
         return ANSWER(query, cl_ulong, kernel_local_bytes(kernel, compiled));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return ANSWER(query, size_t, compiled->subgroup_width);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+        return ANSWER(query, cl_ulong,
+                      compiled->stats.scratch_bytes - compiled->stats.private_bytes);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return ANSWER(query, cl_ulong, compiled->stats.scratch_bytes);
     default:
@@ -189,6 +203,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
         return answer_local_size(query, compiled, input, input_size);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return ANSWER(query, size_t, count_subgroups(compiled, compiled->max_group_size));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return ANSWER(query, size_t, compiled->signature.required_subgroup_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
         return ANSWER(query, size_t, 0);
     default:

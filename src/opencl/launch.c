@@ -118,10 +118,11 @@ static Task *create_task(const Submission *submission, cl_kernel kernel,
     LaunchTask *task = task_create(submission, run_kernel, sizeof *task + size, count + 1);
     if (!task)
         return NULL;
-    task_hold(&task->task, kernel);
+    const Build *build = program_build_for(kernel->program, submission->queue->device);
+    task_hold(&task->task, (Build *)build);
     LaunchBuffer *buffers = (LaunchBuffer *)(task->args + count);
     const char *values = memcpy(buffers + count, kernel->values, kernel->value_bytes);
-    task->binary = program_build_for(kernel->program, submission->queue->device)->binary;
+    task->binary = build->binary;
     task->kernel = (uint32_t)(compiled - task->binary->kernels.items);
     task->launch = *launch;
     task->launch.args = task->args;

@@ -21,6 +21,7 @@ typedef enum ObjectKind {
     OBJECT_BUFFER,
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
+    OBJECT_BUILD, /* never a handle */
 } ObjectKind;
 
 typedef struct Object {

@@ -30,12 +30,19 @@ static void copy_and_open(Job *job, void *data)
                  build->binary->target, keeping->target->name);
 }
 
+static void destroy_build(void *build)
+{
+    job_release(&((Build *)build)->job);
+}
+
 cl_int build_keep(const Build *draft, cl_device_id device, Build **kept)
 {
-    Build *build = malloc(sizeof *build);
+    Build *build = object_create(OBJECT_BUILD, sizeof *build, destroy_build);
     if (!build)
         return CL_OUT_OF_HOST_MEMORY;
+    Object header = build->object;
     *build = *draft;
+    build->object = header;
     job_init(&build->job);
     if (job_run(&build->job, copy_and_open, &(Keeping){build, device->target})) {
         *kept = build;
@@ -43,15 +50,8 @@ cl_int build_keep(const Build *draft, cl_device_id device, Build **kept)
     }
     fprintf(stderr, "cruller: %s", diagnostics_text(&build->job.diagnostics));
     cl_int status = build->job.out_of_memory ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
-    build_destroy(build);
+    object_drop(build);
     return status;
-}
-
-void build_destroy(Build *build)
-{
-    if (build)
-        job_release(&build->job);
-    free(build);
 }
 
 cl_program_binary_type stored_type(const char *bytes, size_t size)
@@ -70,7 +70,8 @@ static void destroy_program(void *object)
 {
     cl_program program = object;
     for (cl_uint i = 0; i < program->device_count; i++)
-        build_destroy(program->builds[i]);
+        if (program->builds[i])
+            object_drop(program->builds[i]);
     free(program->input);
     object_drop(program->context);
 }

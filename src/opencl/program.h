@@ -6,11 +6,13 @@
 
 /* The outcome of one build, compile or link, or a binary that was given. Read only once made. */
 typedef struct Build {
-    Job job; /* owns all that follows */
+    Object object; /* held by its program, and by launches that may outlast a rebuild */
+    Job job;       /* owns all that follows */
     cl_build_status status;
     cl_program_binary_type type;
     const char *options, *log;
-    const char *bytes; /* a finished binary, or IR text for an object or a library */
+    bool describes_arguments; /* -cl-kernel-arg-info was given */
+    const char *bytes;        /* a finished binary, or IR text for an object or a library */
     size_t size;
     const Binary *binary; /* null unless it is an executable */
 } Build;
@@ -51,16 +53,15 @@ void program_end_use(cl_program program);
 const Build *program_build_for(cl_program program, cl_device_id device);
 const Binary *program_any_binary(cl_program program);
 
-/* The binary that kernels can be made from, or null. */
+/* The binary that kernels can be made from, or null. One that was given needs no build. */
 static inline const Binary *build_executable(const Build *build)
 {
-    return build && build->status == CL_BUILD_SUCCESS ? build->binary : NULL;
+    return build && build->status != CL_BUILD_ERROR ? build->binary : NULL;
 }
 
 /* Copies what `draft` points at, and opens an executable. The error is CL_INVALID_BINARY if the
  * device can't run that, which is then explained on standard error. */
 cl_int build_keep(const Build *draft, cl_device_id device, Build **kept);
-void build_destroy(Build *build);
 
 /* Which kind of stored program the bytes are, if any. */
 cl_program_binary_type stored_type(const char *bytes, size_t size);

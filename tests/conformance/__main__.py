@@ -6,7 +6,7 @@ import re
 import sys
 from functools import partial
 
-from . import piglit
+from . import clients, piglit
 from .suite import run_checks
 
 GROUPS = {
@@ -15,6 +15,8 @@ GROUPS = {
     "execute": partial(piglit.from_source, "execute"),
     "generated": partial(piglit.from_source, "generated"),
     "peer": piglit.from_peer,
+    "clients": clients.host_programs,
+    "sources": clients.sources,
 }
 
 
@@ -24,6 +26,8 @@ def main():
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--only", default="", metavar="REGEX", help="only tests with such a name")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth test")
+    parser.add_argument("--sample", type=int, default=1, metavar="N",
+                        help="only each Nth of the execute and generated tests")
     parser.add_argument("groups", nargs="*", metavar="GROUP",
                         help=f"of {', '.join(GROUPS)}; all by default")
     arguments = parser.parse_args()
@@ -31,6 +35,8 @@ def main():
         parser.error(f"the groups are {', '.join(GROUPS)}")
     checks = [check for group in arguments.groups or GROUPS
               for check in GROUPS[group](arguments.target) if re.search(arguments.only, check.name)]
+    checks = [check for position, check in enumerate(checks)
+              if position % arguments.sample == 0 or check.group not in ("execute", "generated")]
     sys.exit(0 if run_checks(checks[::arguments.every], arguments.jobs) else 1)
 
 

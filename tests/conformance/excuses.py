@@ -1,30 +1,59 @@
 """The tests that cannot pass, each with the reason.
 
-They are run all the same, and an excuse holds only for the failure that it describes.
+They are run all the same. An excuse holds only if it covers every complaint in the output and
+every subtest that fails, so the rest of such a test still has to be right.
 """
 
 import re
 from typing import NamedTuple
 
+COMPLAINT = re.compile(r"(?<!CL )error(:| while loading)|: failed,|^Failed|\(\) failed\.")
+
 
 class Excuse(NamedTuple):
     tests: str  # these three are regular expressions
-    subtests: str  # all that fail must match
-    evidence: str  # must be in the output
+    subtests: str
+    complaint: str
     reason: str
-    compiler: str = ""  # if it concerns only one
+
+
+def stray(tests, subtests, kernels, reason):
+    return Excuse(tests, subtests, rf"kernel '({kernels})' faulted .*: out-of-bounds ",
+                  f"the test is out of bounds: {reason}")
 
 
 EXCUSES = [
-    Excuse(".*", ".*", r"error: .*(image|sampler).* not supported", "needs images"),
-    Excuse(".*", ".*", r"error: .*inline assembly", "needs inline assembly"),
+    Excuse("cl-api-set-kernel-arg", "", "(image|sampler).* not supported", "needs images"),
+    Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "only for amdgcn",
+           "needs inline assembly"),
+    Excuse("cl-interop-egl_khr_cl_event2", "", "libwaffle",
+           "needs an extension that is not reported"),
+    Excuse("include-directories", "", "'include_test.h' file not found",
+           "needs a file that the package lacks"),
+
+    Excuse("cl-api-get-command-queue-info", "", r"\bCL_QUEUE_SIZE\b",
+           "the test is wrong: CL_QUEUE_SIZE of a host queue is specified to be an error"),
+    Excuse("cl-api-get-device-info", "", "should contains 'OpenCL (C )?1.1'",
+           "the test is wrong: it wants an OpenCL 3.0 device to report version 1.1"),
+    Excuse("cl-custom-use-sub-buffer-in-kernel", "", r"clCreateSubBuffer\(\) failed",
+           "the test is wrong: an origin of 100 is specified to be refused as misaligned"),
+
+    stray("bswap", ".*", "v_bswap_v2u16", "more work-items than elements"),
+    stray("clz-optimizations", ".*", "v_clz_u16", "more work-items than elements"),
+    stray("constant-load", ".*", "constant_load_global_store_1", "8 bytes to a buffer of 4"),
+    stray("pyrit-wpa-psk", ".*", "opencl_pmk_kernel", "40 bytes to a buffer of 32"),
+    stray("builtin/atomic/atomic_int64_cmpxchg-local", ".*", "simple_u?long",
+          "it uses more local memory than it asks for"),
+    stray("vload/vload(_half)?-[a-z]+-local", ".*", "vload(_half)?3_local_offset",
+          "it copies 8 elements from a buffer of 7"),
 ]
 
 
-def excuse_for(name, compiler, failed_subtests, output):
+def excuse_for(name, failed_subtests, output):
+    complaints = [line for line in output.splitlines() if COMPLAINT.search(line)]
     for excuse in EXCUSES:
-        if (re.fullmatch(excuse.tests, name) and excuse.compiler in ("", compiler)
-                and re.search(excuse.evidence, output)
+        if (re.fullmatch(excuse.tests, name) and complaints
+                and all(re.search(excuse.complaint, line) for line in complaints)
                 and all(re.fullmatch(excuse.subtests, subtest) for subtest in failed_subtests)):
             return excuse.reason
     return None

@@ -27,7 +27,7 @@ def setting(text, key):
     return found[1].strip() if found else ""
 
 
-def judge(name, status, output, compiler):
+def judge(name, status, output):
     reports = [json.loads(line[len("PIGLIT:"):]) for line in output.splitlines()
                if line.startswith("PIGLIT:")]
     result = reports[-1].get("result") if reports else None
@@ -35,7 +35,7 @@ def judge(name, status, output, compiler):
         return Outcome(PASS)
     failed = [subtest for report in reports
               for subtest, verdict in report.get("subtest", {}).items() if verdict == "fail"]
-    excuse = excuse_for(name, compiler, failed, output)
+    excuse = excuse_for(name, failed, output)
     if excuse:
         return Outcome(SKIP, excuse)
     if result == "skip":
@@ -44,10 +44,12 @@ def judge(name, status, output, compiler):
     return failure(output + "\n" + ", ".join(failed))
 
 
-def run(target, name, program, *arguments, compiler="cruller"):
+def run(target, name, program, *arguments):
+    # Without a default platform, the loader lets a null one through as the test wants.
+    loader = {"OCL_ICD_DEFAULT_PLATFORM": "1"} if "function-address" in program else {}
     status, output = on_driver(target, [root() / "bin" / program, *arguments], cwd=root(),
-                               LD_LIBRARY_PATH=str(root() / "lib"))
-    return judge(name, status, output, compiler)
+                               LD_LIBRARY_PATH=str(root() / "lib"), **loader)
+    return judge(name, status, output)
 
 
 def run_precompiled(target, name, path, compile_command):
@@ -63,12 +65,12 @@ def run_precompiled(target, name, path, compile_command):
         command = compile_command(source, options, binary)
         compiled = subprocess.run(command, capture_output=True, text=True, cwd=root())
         if compiled.returncode:
-            return judge(name, 1, compiled.stdout + compiled.stderr, command[0])
+            return judge(name, 1, compiled.stdout + compiled.stderr)
         description = re.sub(r"^\s*program_source_file\s*:.*", "", description, flags=re.MULTILINE)
         test = binary.with_suffix(".program_test")
         test.write_text(description.replace("[config]",
                                             f"[config]\nprogram_binary_file: {binary.name}\n", 1))
-        return run(target, name, "cl-program-tester", test, compiler=command[0])
+        return run(target, name, "cl-program-tester", test)
 
 
 def program_tests(group):

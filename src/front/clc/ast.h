@@ -163,6 +163,7 @@ struct Symbol {
     uint8_t kind; /* SymbolKind */
     bool is_predeclared : 1;
     bool is_defined : 1;   /* a variable that isn't only `extern` */
+    bool is_static : 1;    /* a variable of the file that other programs can't name */
     bool is_assigned : 1;  /* apart from its initialiser */
     bool is_exposed : 1;   /* a pointer to it, or into it, is made */
     bool is_foldable : 1;  /* its initialiser stands in for reads of it */
@@ -212,7 +213,10 @@ struct Function {
 
 typedef Function *FunctionRef;
 
+typedef Symbol *SymbolRef;
+
 typedef struct Program {
     Types types;
     ARRAY(FunctionRef) definitions;
+    ARRAY(SymbolRef) exported_variables;
 } Program;

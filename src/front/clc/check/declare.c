@@ -255,6 +255,7 @@ Symbol *check_variable_begin(Checker *checker, const Declaration *declaration)
         check_fail_redeclared(checker, variable, loc, "conflicting types for");
     else if (!variable->type->is_complete)
         set_type(variable, type);
+    variable->is_static |= declaration->storage == STORAGE_STATIC;
     if (has_linkage)
         unshadow(checker, variable, loc);
     else
@@ -322,6 +323,8 @@ void check_variable_end(Checker *checker, Symbol *variable, const Declaration *d
         initialise(checker, variable, initializer.value, initializer.loc);
     }
     check_is_complete(checker, variable->type, declaration->loc, "the variable");
+    if (!checker->depth && !variable->is_static)
+        ARRAY_PUSH(checker->arena, &checker->program->exported_variables, variable);
     variable->is_defined = true;
 }
 

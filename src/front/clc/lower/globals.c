@@ -19,18 +19,21 @@ static uint32_t add_variable(Lowering *lowering, const Symbol *variable)
 {
     const Type *type = variable->type;
     const char *name = variable->name ? variable->name->chars : "literal";
-    if (!variable->is_defined)
+    if (!variable->is_defined && !lowering->input->is_library)
         job_fail(lowering->job, lowering->builder.loc,
                  "variable '%s' is declared but never defined", name);
     IrModule *module = lowering->module;
     IrGlobal global = {
-        .name = variable->name && !variable->depth
+        .linkage = variable->is_defined ? IR_INTERNAL : IR_IMPORTED,
+        .name = variable->name && (!variable->depth || !variable->is_defined)
                     ? lower_keep(lowering, name)
                     : arena_printf(module->arena, "%s.%u", name, module->globals.count),
         .space = type->space == IR_SPACE_PRIVATE ? IR_SPACE_CONSTANT : (IrSpace)type->space,
         .size = MAX(type->size, 1),
         .align = type->align,
         .loc = variable->loc};
+    if (!variable->is_defined)
+        return ir_add_global(module, global);
     if (type->kind == TYPE_ARRAY)
         global.align = MAX(global.align, MIN(1U << log2_floor(global.size), USEFUL_ALIGNMENT));
     if (global.space != IR_SPACE_LOCAL)
@@ -43,6 +46,13 @@ IrPointer lower_global(Lowering *lowering, Symbol *variable)
     if (!variable->storage)
         variable->storage = 1 + add_variable(lowering, variable);
     return global_pointer(lowering, variable->storage - 1, variable->type);
+}
+
+void lower_export_global(Lowering *lowering, Symbol *variable)
+{
+    if (!variable->storage)
+        variable->storage = 1 + add_variable(lowering, variable);
+    lowering->module->globals.items[variable->storage - 1].linkage = IR_EXPORTED;
 }
 
 IrPointer lower_string(Lowering *lowering, Expr *string)

@@ -70,6 +70,7 @@ static inline bool symbol_is_in_module(const Symbol *variable)
 }
 
 IrPointer lower_global(Lowering *lowering, Symbol *variable);
+void lower_export_global(Lowering *lowering, Symbol *variable);
 IrPointer lower_string(Lowering *lowering, Expr *string);
 void lower_fill_globals(Lowering *lowering);
 

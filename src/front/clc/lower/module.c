@@ -49,6 +49,7 @@ uint32_t lower_callee(Lowering *lowering, Function *callee, SourceLoc loc)
                  callee->name->chars);
     IrFunction *function =
         ir_function_create(lowering->job, lowering->module, callable_name(lowering, callee));
+    function->is_internal = lowering->input->is_library && !callee->is_exported;
     const Type *type = callee->type;
     IrType address = ir_pointer_type(IR_SPACE_PRIVATE);
     if (type->base->kind == TYPE_RECORD)
@@ -180,9 +181,11 @@ IrModule *lower_program(Job *job, const ClcInput *input, Program *program)
         Function *source = *definition;
         if (source->is_kernel)
             add_kernel(&lowering, source);
-        else if (input->is_library && source->is_exported)
+        if (input->is_library && source->is_exported)
             lower_callee(&lowering, source, source->loc);
     }
+    for (uint32_t i = 0; input->is_library && i < program->exported_variables.count; i++)
+        lower_export_global(&lowering, program->exported_variables.items[i]);
     for (uint32_t i = 0; i < lowering.functions.count; i++)
         lower_function(&lowering, lowering.functions.items[i]);
     lower_fill_globals(&lowering);
