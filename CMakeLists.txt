@@ -54,7 +54,8 @@ add_custom_command(OUTPUT builtin_image.c DEPENDS embed_builtins ${builtin_sourc
                    COMMAND embed_builtins ${PROJECT_SOURCE_DIR}/src/builtins/library.cl
                            builtin_image.c)
 
-cruller_library(cruller_compiler builtins machine amd amd/isa amd/codegen amd/object intel
+include(src/front/spirv/names.cmake)
+cruller_library(cruller_compiler front/spirv builtins machine amd amd/isa amd/codegen amd/object intel
                 intel/isa intel/codegen intel/object compiler)
 target_sources(cruller_compiler PRIVATE ${PROJECT_BINARY_DIR}/builtin_image.c)
 target_link_libraries(cruller_compiler PUBLIC cruller_core)

@@ -7,7 +7,7 @@ SEED ?= $(shell date +%s)
 SECONDS ?= 60
 TARGET ?= gfx1100
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev spirv-headers
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
 TEST_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) \

@@ -12,6 +12,13 @@ typedef struct MacroOption {
     bool undefine;
 } MacroOption;
 
+/* A value for one of SPIR-V's specialisation constants. */
+typedef struct Specialisation {
+    uint32_t id;
+    const char *value; /* as text, which the constant's type gives a meaning; or null, and then: */
+    uint64_t bits;
+} Specialisation;
+
 typedef struct Options {
     /* The preprocessor. */
     ARRAY(MacroOption) macros;
@@ -23,6 +30,8 @@ typedef struct Options {
     unsigned language_version; /* 100, 110, 120, 200 or 300 */
     bool single_precision_constants, denorms_are_zero, correctly_rounded_divide_sqrt;
     bool mad_enable, no_signed_zeros, unsafe_math, finite_math, fast_relaxed_math;
+
+    ARRAY(Specialisation) specialisations;
 
     /* The passes. */
     bool optimise;

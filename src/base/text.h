@@ -17,5 +17,8 @@ static inline bool text_starts_with(const char *text, size_t size, const char *p
     return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
 }
 
+/* strtod(), or strtof() for a single-precision result. */
+double text_to_float(Job *job, const char *text, const char **end, bool is_single);
+
 /* Appends `chars` as the inside of a quoted string. */
 void append_escaped(Buffer *out, const char *chars, size_t length);

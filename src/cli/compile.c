@@ -7,7 +7,7 @@
 static const char help[] =
     "Cruller compiles GPU kernels to machine code, and runs them on a simulator.\n"
     "\n"
-    "usage: cruller [OPTION]... FILE        compile OpenCL C or Cruller IR\n"
+    "usage: cruller [OPTION]... FILE        compile OpenCL C, SPIR-V or Cruller IR\n"
     "       cruller run FILE ...            run a kernel on the simulator\n"
     "       cruller exec -- PROGRAM ...     run an OpenCL host program on the simulator\n"
     "       cruller stats [--json] FILE...  show each kernel's size, registers and waves\n"
@@ -29,6 +29,7 @@ static const char help[] =
     "  -D NAME[=BODY], -U NAME, -I FOLDER, -include FILE\n"
     "  -cl-std=VERSION      CL1.0, CL1.1, CL1.2 (the default), CL2.0 or CL3.0\n"
     "  -cl-fast-relaxed-math, -cl-mad-enable and clBuildProgram's other -cl- options\n"
+    "  --spec ID=VALUE      set a SPIR-V specialisation constant\n"
     "  -O0                  do not optimise; -O1 to -O3 are all the default\n"
     "  -w, -Werror          drop warnings, or make them errors\n"
     "  -j N                 use N threads (default: one a processor)\n"

@@ -5,6 +5,7 @@
 #include "compiler/kernels.h"
 #include "compiler/views.h"
 #include "front/clc/clc.h"
+#include "front/spirv/spirv.h"
 #include "ir/text.h"
 #include "ir/validate.h"
 
@@ -13,15 +14,24 @@ static void refuse_other_languages(Job *job, const Compilation *compilation)
     static const struct {
         char start[20], what[24];
     } signatures[] = {
-        {"\177ELF", "a compiled binary"},    {"\x03\x02\x23\x07", "SPIR-V"},
-        {"\x07\x23\x02\x03", "SPIR-V"},      {"; SPIR-V", "SPIR-V assembly"},
+        {"\177ELF", "a compiled binary"},    {"; SPIR-V", "SPIR-V assembly"},
         {"BC\xc0\xde", "LLVM bitcode"},      {"; ModuleID", "LLVM IR"},
         {"source_filename = \"", "LLVM IR"}, {"target datalayout", "LLVM IR"},
     };
     for (size_t index = 0; index < COUNT_OF(signatures); index++)
         if (text_starts_with(compilation->text, compilation->size, signatures[index].start))
-            job_fail(job, NO_LOC, "%s is %s; only OpenCL C and Cruller IR can be compiled",
+            job_fail(job, NO_LOC,
+                     "%s is %s; only OpenCL C, binary SPIR-V and Cruller IR can be compiled",
                      compilation->name, signatures[index].what);
+}
+
+static void check_spirv_options(Job *job, const Compilation *compilation)
+{
+    bool is_spirv = spirv_is_module(compilation->text, compilation->size);
+    if (is_spirv && compilation->settings->product == PRODUCT_PREPROCESSED)
+        job_fail(job, NO_LOC, "%s is SPIR-V, which can't be preprocessed", compilation->name);
+    if (!is_spirv && compilation->settings->options.specialisations.count)
+        job_fail(job, NO_LOC, "--spec is for SPIR-V, which %s is not", compilation->name);
 }
 
 /* Returns the input as the OpenCL C front end takes it. */
@@ -36,6 +46,7 @@ static ClcInput start(Job *job, Compilation *compilation)
     job->diagnostics.no_warnings = settings->no_warnings;
     job->diagnostics.warnings_are_errors = settings->warnings_are_errors;
     refuse_other_languages(job, compilation);
+    check_spirv_options(job, compilation);
     return (ClcInput){.name = compilation->name,
                       .text = compilation->text,
                       .size = compilation->size,
@@ -60,7 +71,10 @@ static void end_module_pass(Job *job, Compilation *compilation)
 static void read_module(Job *job, Compilation *compilation, const ClcInput *input)
 {
     pass_begin_required(&compilation->passes, "front-end");
-    if (ir_is_text(input->text, input->size))
+    if (spirv_is_module(input->text, input->size))
+        compilation->module =
+            spirv_compile(job, input->name, input->text, input->size, input->options);
+    else if (ir_is_text(input->text, input->size))
         compilation->module =
             ir_parse_module(job, input->text, input->size,
                             source_map_add(input->sources, input->name, input->text, input->size));
@@ -100,7 +114,8 @@ static void make_product(Job *job, Compilation *compilation)
     ClcInput input = start(job, compilation);
     if (product == PRODUCT_PREPROCESSED) {
         clc_preprocess(job, &input, &compilation->output);
-    } else if (product == PRODUCT_NOTHING && !ir_is_text(input.text, input.size)) {
+    } else if (product == PRODUCT_NOTHING && !ir_is_text(input.text, input.size) &&
+               !spirv_is_module(input.text, input.size)) {
         clc_check(job, &input);
     } else {
         read_module(job, compilation, &input);

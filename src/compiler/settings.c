@@ -54,6 +54,22 @@ static bool parse_preprocessor_option(Options *options, Arguments *arguments)
            parse_into_list(arguments, "-include", &options->forced_includes);
 }
 
+static bool parse_specialisation(Options *options, Arguments *arguments)
+{
+    const char *text = arguments_value(arguments, "--spec");
+    if (!text)
+        return false;
+    uint64_t id = 0;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9' && id <= UINT32_MAX; at++)
+        id = 10 * id + (uint64_t)(*at - '0');
+    if (at == text || *at != '=' || id > UINT32_MAX)
+        job_fail(arguments->arena->job, NO_LOC, "--spec takes ID=VALUE, not '%s'", text);
+    ARRAY_PUSH(arguments->arena, &options->specialisations,
+               (Specialisation){.id = (uint32_t)id, .value = at + 1});
+    return true;
+}
+
 static bool parse_language_version(Options *options, Arguments *arguments)
 {
     static const uint16_t versions[] = {100, 110, 120, 200, 300};
@@ -155,6 +171,7 @@ bool settings_parse_option(Settings *settings, Arguments *arguments)
            settings_parse_target(settings, arguments) ||
            parse_language_version(options, arguments) || parse_math_option(options, arguments) ||
            parse_optimisation_level(options, arguments) ||
+           parse_specialisation(options, arguments) ||
            set_if(arguments, "-w", &settings->no_warnings, true) ||
            set_if(arguments, "-Werror", &settings->warnings_are_errors, true) ||
            parse_count(arguments, "-j", MOST_THREADS, &options->threads) ||

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -33,12 +32,8 @@ static Expr *float_literal(Parser *parser, bool is_hexadecimal)
     const char *text = arena_string(checker->arena, token->chars, token->length);
     ScalarKind kind = float_kind(parser, lower_case(text[token->length - 1]));
 
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        job_out_of_memory(checker->job);
-    char *end;
-    double value = kind == SCALAR_F32 ? strtof_l(text, &end, plain) : strtod_l(text, &end, plain);
-    freelocale(plain);
+    const char *end;
+    double value = text_to_float(checker->job, text, &end, kind == SCALAR_F32);
 
     if ((*end && (end[1] || !strchr("fFhHlL", *end))) || (is_hexadecimal && !strpbrk(text, "pP")))
         fail_number(parser, "not a valid number");
