@@ -7,10 +7,12 @@ SEED ?= $(shell date +%s)
 SECONDS ?= 60
 TARGET ?= gfx1100
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev spirv-headers
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev \
+    spirv-headers
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
-TEST_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) \
+SPIRV_PACKAGES = clang-15 llvm-spirv-15 glslang-tools spirv-tools
+TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) \
     libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
 BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
@@ -43,7 +45,7 @@ test: with-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 conformance: all
-	@scripts/install-packages $(PEER_PACKAGES) $(DRIVER_PACKAGES) clblast-tests
+	@scripts/install-packages $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(DRIVER_PACKAGES) clblast-tests
 	@PYTHONPATH=tests:scripts CRULLER=$(CRULLER) python3 -B -m conformance --target $(TARGET) \
 	    --jobs $(JOBS) $(CONFORMANCE)
 

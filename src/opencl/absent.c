@@ -262,16 +262,4 @@ cl_int clSetProgramReleaseCallback(cl_program program,
     return CL_INVALID_OPERATION;
 }
 
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
-                                 cl_int *status_out)
-{
-    return not_created(CL_INVALID_OPERATION, status_out);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
-                                          const void *spec_value)
-{
-    return CL_INVALID_OPERATION;
-}
-
 /* NOLINTEND(misc-unused-parameters) */

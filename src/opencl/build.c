@@ -63,6 +63,9 @@ static void parse_and_make(Job *job, void *data)
     making->arena = arena_create(job);
     making->settings = settings_default();
     making->settings.target = making->device->target;
+    for (uint32_t i = 0; i < making->program->specialisation_count; i++)
+        ARRAY_PUSH(making->arena, &making->settings.options.specialisations,
+                   making->program->specialisations[i]);
     making->status_on_failure = making->recipe->if_bad_options;
     making->words = parse_options(making, making->recipe->request.options);
     parse_options(making, driver_platform()->extra_options);

@@ -78,7 +78,6 @@ static const FixedAnswer fixed_answers[] = {
     UINT(NON_UNIFORM_WORK_GROUP_SUPPORT, CL_FALSE), UINT(GENERIC_ADDRESS_SPACE_SUPPORT, CL_FALSE),
     UINT(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CL_FALSE),
     NO_TEXT(BUILT_IN_KERNELS), NO_LIST(BUILT_IN_KERNELS_WITH_VERSION),
-    NO_TEXT(IL_VERSION), NO_LIST(ILS_WITH_VERSION),
 };
 /* clang-format on */
 
@@ -140,7 +139,17 @@ static cl_int answer_versions(Query query, cl_device_info name)
                                                 {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}};
+    static const cl_name_version modules[] = {
+        {CL_MAKE_VERSION(1, 0, 0), "SPIR-V"}, {CL_MAKE_VERSION(1, 1, 0), "SPIR-V"},
+        {CL_MAKE_VERSION(1, 2, 0), "SPIR-V"}, {CL_MAKE_VERSION(1, 3, 0), "SPIR-V"},
+        {CL_MAKE_VERSION(1, 4, 0), "SPIR-V"}, {CL_MAKE_VERSION(1, 5, 0), "SPIR-V"},
+        {CL_MAKE_VERSION(1, 6, 0), "SPIR-V"}};
     switch (name) {
+    case CL_DEVICE_IL_VERSION:
+        return answer_string(
+            query, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6");
+    case CL_DEVICE_ILS_WITH_VERSION:
+        return answer_bytes(query, modules, sizeof modules);
     case CL_DRIVER_VERSION:
         return answer_string(query, cruller_version());
     case CL_DEVICE_VERSION:

@@ -73,6 +73,7 @@ static void destroy_program(void *object)
         if (program->builds[i])
             object_drop(program->builds[i]);
     free(program->input);
+    free(program->specialisations);
     object_drop(program->context);
 }
 

@@ -1,6 +1,7 @@
 /* Programs. One has an input that never changes, and for each device the latest build. */
 #pragma once
 
+#include "base/options.h"
 #include "opencl/context.h"
 #include "sim/binary.h"
 
@@ -19,6 +20,7 @@ typedef struct Build {
 
 typedef enum ProgramOrigin {
     PROGRAM_FROM_SOURCE,
+    PROGRAM_FROM_IL,
     PROGRAM_FROM_BINARIES,
     PROGRAM_FROM_LINKING,
 } ProgramOrigin;
@@ -33,6 +35,8 @@ struct _cl_program {
     cl_device_id *devices;
     /* Under the context's lock. The builds stay as they are while `users` is not 0. */
     Build **builds; /* by device; null before the first */
+    Specialisation *specialisations;
+    uint32_t specialisation_count;
     bool is_building;
     unsigned users; /* kernels, and links that are reading it */
 };

@@ -47,7 +47,8 @@ static cl_int answer_for_program(Query query, cl_program_info name, cl_program p
     case CL_PROGRAM_SOURCE:
         return answer_string(query, program->origin == PROGRAM_FROM_SOURCE ? program->input : "");
     case CL_PROGRAM_IL:
-        return answer_bytes(query, NULL, 0);
+        return answer_bytes(query, program->input,
+                            program->origin == PROGRAM_FROM_IL ? program->input_size : 0);
     case CL_PROGRAM_BINARY_SIZES:
     case CL_PROGRAM_BINARIES:
         return answer_binaries(query, program, name == CL_PROGRAM_BINARIES);

@@ -131,7 +131,7 @@ class Files(WithSources):
             ("absent.cl", "cannot read 'absent.cl': No such file"),
             (".", "cannot read '.': Is a directory"),
             ("good.cl -o absent/out", "cannot write 'absent/out'"),
-            ("spirv", "spirv is SPIR-V"),
+            ("spirv", "spirv: the module is cut short"),
             ("llvm", "llvm is LLVM IR"),
             ("ours.hsaco -S", "is a compiled binary"),
             ("disasm cut", "cut"),

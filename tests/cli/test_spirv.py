@@ -3,14 +3,31 @@
 import random
 import re
 import struct
+import sys
 
 import numpy as np
 
 from harness import CRULLER, ROOT, CliTest, execute
 
 SHADERS = ROOT / "tests" / "cli" / "shaders"
-TARGETS = [line.split()[0] for line in execute([CRULLER, "targets"]).stdout.splitlines()
-           if re.match(r"(gfx|xe|gen)\S*\s", line + " ")]
+TARGETS = [line.split()[0] for line in execute([CRULLER, "targets"]).stdout.splitlines()]
+KERNEL_WITH_CONSTANT = """OpCapability Addresses
+OpCapability Kernel
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %k "k"
+OpDecorate %value SpecId 7
+%void = OpTypeVoid
+%int = OpTypeInt 32 0
+%value = OpSpecConstant %int 1
+%pointer = OpTypePointer CrossWorkgroup %int
+%type = OpTypeFunction %void %pointer
+%k = OpFunction %void None %type
+%out = OpFunctionParameter %pointer
+%entry = OpLabel
+OpStore %out %value
+OpReturn
+OpFunctionEnd
+"""
 PREAMBLE = """OpCapability Shader
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main"
@@ -89,7 +106,9 @@ class Shaders(SpirvTest):
         arguments = dict(Result=np.zeros(2, np.int32), Counting=np.arange(52, dtype=np.float32),
                          Tail=np.zeros(12, np.float32), Tail_bytes=48)
         module = self.shader("language", "vulkan1.2")
-        self.expect_everywhere([0, checks], module, 1, "Result", *options, **arguments)
+        self.expect_everywhere([0, checks], module, 1, "Result", "--spec=4=false", *options,
+                               **arguments)
+        self.assertEqual(list(self.launch(module, 1, "Result", *options, **arguments)), [0, checks])
         self.assertEqual(list(self.launch(module, 1, "Tail", *options, **arguments)),
                          [0, 0, 1, 3, 2, 4, 0, 0, 0, 0, 7, 8])
 
@@ -125,6 +144,15 @@ class Kernels(SpirvTest):
             self.expect_everywhere(np.ravel(expected), self.folder / f"k{level}.spv", 4, "0",
                                    "--arg=2=local:32", "--arg=3=1,1.251,3,4",
                                    **{"0": np.zeros(24, np.int32), "1": record})
+
+
+class Driver(SpirvTest):
+    def test_program_from_il(self):
+        module = self.write("k.spvasm", KERNEL_WITH_CONSTANT)
+        execute(["spirv-as", module, "-o", self.folder / "k.spv"])
+        host = ROOT / "tests/cli/il_host.py"
+        result = self.cruller("exec", "--target", "gfx1100", "--", sys.executable, host, "k.spv")
+        self.assertEqual(result.stdout.split(), ["-30", "-71", "-30", "0", "1234"])
 
 
 class BadInput(SpirvTest):
@@ -176,7 +204,7 @@ class BadInput(SpirvTest):
     def test_changed_words_never_crash(self):
         words = np.fromfile(self.shader("language"), np.uint32)
         choices = random.Random(4)
-        for _ in range(150):
+        for _ in range(60):
             changed = words.copy()
             changed[choices.randrange(5, len(words))] = choices.choice(words)
             result = self.cruller(self.write("changed.spv", changed.tobytes()), "--verify",

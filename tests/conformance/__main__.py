@@ -6,7 +6,7 @@ import re
 import sys
 from functools import partial
 
-from . import clients, piglit
+from . import clients, piglit, spirv
 from .suite import run_checks
 
 GROUPS = {
@@ -15,6 +15,8 @@ GROUPS = {
     "execute": partial(piglit.from_source, "execute"),
     "generated": partial(piglit.from_source, "generated"),
     "peer": piglit.from_peer,
+    "spirv-O0": partial(spirv.checks, "-O0"),
+    "spirv-O2": partial(spirv.checks, "-O2"),
     "clients": clients.host_programs,
     "sources": clients.sources,
 }

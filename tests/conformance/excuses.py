@@ -23,6 +23,8 @@ def stray(tests, subtests, kernels, reason):
 
 
 EXCUSES = [
+    Excuse(".*", "", "no SPIR-V was made", "clang-15 or llvm-spirv-15 can't translate it"),
+    Excuse(".*", "", "capability (Image|LiteralSampler).* not supported", "needs images"),
     Excuse("cl-api-set-kernel-arg", "", "(image|sampler).* not supported", "needs images"),
     Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "only for amdgcn",
            "needs inline assembly"),

@@ -55,11 +55,11 @@ static IrValue specialised_value(const Reader *reader, const Id *constant)
     return value;
 }
 
-void spv_check_specialisations(Reader *reader, const U32Array *constants)
+void spv_check_specialisations(Reader *reader)
 {
     ARRAY_FOREACH (const Specialisation, given, &reader->options.specialisations) {
         bool is_known = false;
-        ARRAY_FOREACH (const uint32_t, constant, constants) {
+        ARRAY_FOREACH (const uint32_t, constant, &reader->specialisable) {
             const Decoration *id = spv_decoration(&reader->ids[*constant], SpvDecorationSpecId);
             if (id && id->value == given->id) {
                 is_known = true;

@@ -225,13 +225,13 @@ static bool read_preamble(Reader *reader)
     }
 }
 
-static void read_declaration(Reader *reader, U32Array *specialisable)
+static void read_declaration(Reader *reader)
 {
     switch (reader->inst.op) {
     case SpvOpSpecConstantTrue:
     case SpvOpSpecConstantFalse:
     case SpvOpSpecConstant:
-        ARRAY_PUSH(reader->arena, specialisable, spv_word(reader, 2));
+        ARRAY_PUSH(reader->arena, &reader->specialisable, spv_word(reader, 2));
         /* fall through */
     case SpvOpConstantTrue:
     case SpvOpConstantFalse:
@@ -258,7 +258,6 @@ static void read_declaration(Reader *reader, U32Array *specialisable)
 
 static void read_module(Reader *reader)
 {
-    U32Array specialisable = {0};
     bool has_model = false;
     for (uint32_t at = HEADER_WORDS; at < reader->word_count;) {
         at = spv_seek(reader, at);
@@ -271,27 +270,44 @@ static void read_module(Reader *reader)
         if (reader->inst.op == SpvOpFunction)
             at = skim_function(reader, at);
         else
-            read_declaration(reader, &specialisable);
+            read_declaration(reader);
         spv_require(reader, has_model, "OpMemoryModel must come before this");
     }
     reader->inst.at = 0;
     spv_require(reader, reader->entry_points.count, "the module has no entry point");
-    spv_check_specialisations(reader, &specialisable);
+    spv_check_specialisations(reader);
+}
+
+static void open_module(Reader *reader, const void *bytes, size_t size)
+{
+    Job *job = reader->job;
+    reader->arena = arena_create(job);
+    reader->module = ir_module_create(job);
+    reader->options.language_version = 300; /* which has every builtin */
+    reader->library = std_library_create(reader->module, &reader->options);
+    read_header(reader, bytes, size);
+    spv_begin_body(reader, &reader->constants, ir_function_create(job, reader->module, ""), true);
+    read_module(reader);
+}
+
+uint32_t spirv_specialisation_size(Job *job, const void *bytes, size_t size, uint32_t id)
+{
+    Reader reader = {.job = job, .name = ""};
+    open_module(&reader, bytes, size);
+    ARRAY_FOREACH (const uint32_t, number, &reader.specialisable) {
+        const Id *constant = &reader.ids[*number];
+        const Decoration *its = spv_decoration(constant, SpvDecorationSpecId);
+        if (its && its->value == id && constant->value.type->sort & SORT_PLAIN)
+            return scalar_bytes(constant->value.type->scalar);
+    }
+    return 0;
 }
 
 IrModule *spirv_compile(Job *job, const char *name, const void *bytes, size_t size,
                         const Options *options)
 {
-    Reader reader = {.job = job,
-                     .arena = arena_create(job),
-                     .name = name,
-                     .options = *options,
-                     .module = ir_module_create(job)};
-    reader.options.language_version = 300; /* which has every builtin */
-    reader.library = std_library_create(reader.module, &reader.options);
-    read_header(&reader, bytes, size);
-    spv_begin_body(&reader, &reader.constants, ir_function_create(job, reader.module, ""), true);
-    read_module(&reader);
+    Reader reader = {.job = job, .name = name, .options = *options};
+    open_module(&reader, bytes, size);
     spv_collect_resources(&reader);
     ARRAY_FOREACH (const uint32_t, at, &reader.entry_points)
         spv_add_kernel(&reader, *at);

@@ -160,6 +160,7 @@ typedef struct Reader {
     bool is_shader;
     U32Array entry_points, modes; /* where those instructions start */
     U32Array variables;           /* the module's */
+    U32Array specialisable;
     uint32_t group_size_constant;
     ARRAY(Resource) resources;
     ARRAY(PendingBody) pending;
@@ -270,7 +271,7 @@ Value spv_translate_constant_operation(Reader *reader);
 
 /* constants.c */
 
-void spv_check_specialisations(Reader *reader, const U32Array *constants);
+void spv_check_specialisations(Reader *reader);
 Value spv_constant(Reader *reader);
 void spv_fill_global(Reader *reader, uint32_t global, const Type *type, Id *initialiser);
 

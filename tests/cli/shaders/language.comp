@@ -14,18 +14,19 @@ layout(binding = 2) buffer Tail { float head; layout(row_major) mat2 square; vec
 layout(constant_id = 1) const int COUNT = 2;
 layout(constant_id = 2) const float SCALE = 1;
 layout(constant_id = 3) const bool FLAG = false;
+layout(constant_id = 4) const bool HAS_DOUBLES = true;
 const int TWICE = COUNT * 2 + 1;
 
 #define CHECK(condition) checks++; if (!(condition)) failed = __LINE__
 #define NEAR(a, b) CHECK(distance(a, b) < 1e-4)
 
 int calls = 5;
-struct Mixed { bool is; int16_t small; dvec2 large; };
+struct Mixed { bool is; int16_t small; i64vec2 large; };
 
 Mixed mixed(inout int counter, int list[3])
 {
     calls += list[counter++];
-    return Mixed(two > one, int16_t(-two), dvec2(two, one));
+    return Mixed(two > one, int16_t(-two), i64vec2(two, one));
 }
 
 void layouts(int i)
@@ -47,7 +48,7 @@ void matrices()
     CHECK(transpose(by_rows) * by_rows * two == mat2(448, 496, 496, 550));
     CHECK(outerProduct(vec3(one, two, 3), vec2(two, 5)) == mat2x3(2, 4, 6, 5, 10, 15));
     mat4 m = mat4(two, 1, 0, 3, 0, one, 4, 1, 5, 0, two, 1, 1, 1, 0, 7);
-    CHECK(determinant(m) == 146);
+    CHECK(determinant(m) == 104);
     NEAR(inverse(m) * (m * vec4(1, 2, 3, 4)), vec4(1, 2, 3, 4));
     NEAR(inverse(mat2(one, 2, 3, 4))[0], vec2(-2, 1));
 }
@@ -73,8 +74,8 @@ void floats()
     uint word = 0x7f80ff00u + uint(zero);
     NEAR(unpackSnorm4x8(word), vec4(0, -1.0 / 127, -1, 1));
     NEAR(unpackUnorm2x16(word), vec2(65280, 32640) / 65535);
-    CHECK(unpackDouble2x32(double(two)) == uvec2(0, 0x40000000));
-    CHECK(float(float16_t(two) * 1.5hf) == 3 && sqrt(double(two * 8)) == 4);
+    CHECK(!HAS_DOUBLES || unpackDouble2x32(sqrt(double(two * 2))) == uvec2(0, 0x40000000));
+    CHECK(float(float16_t(two) * 1.5hf) == 3);
 }
 
 void integers(int i)

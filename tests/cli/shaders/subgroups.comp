@@ -20,7 +20,7 @@ void main()
     int own = value(lane), sum = 0, earlier = 0, least = 0x7fffffff, cluster = -99;
     CHECK(subgroupShuffleXor(own, 3) == value(lane ^ 3));
     CHECK(subgroupQuadSwapVertical(own) == value(lane ^ 2));
-    CHECK(subgroupQuadBroadcast(double(own), 1) == value(lane / 4 * 4 + 1));
+    CHECK(subgroupQuadBroadcast(float(own), 1) == value(lane / 4 * 4 + 1));
     CHECK(subgroupBallotBitCount(gl_SubgroupGeMask) == gl_SubgroupSize - lane);
     CHECK(subgroupInverseBallot(gl_SubgroupEqMask) && !subgroupInverseBallot(gl_SubgroupGtMask));
     for (uint other = 0; other < gl_SubgroupSize; other++) {
