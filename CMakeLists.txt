@@ -65,8 +65,19 @@ set_source_files_properties(src/compiler/api.c PROPERTIES
 # Simulators, and readers of other compilers' binaries. Static libraries save start-up time.
 find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
 find_library(YAML NAMES libyaml.a yaml REQUIRED)
+find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
 cruller_library(cruller_tools sim amd/sim intel/sim inspect)
-target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK} ${YAML})
+target_link_libraries(cruller_tools PUBLIC cruller_compiler ${MSGPACK} ${YAML} ${JANSSON})
+
+# The report's page, style sheet and script become the C strings report_html, _css and _js.
+foreach(kind html css js)
+  set(page_file ${PROJECT_SOURCE_DIR}/src/inspect/page/report.${kind})
+  add_custom_command(OUTPUT generated/report_${kind}.c DEPENDS ${page_file} scripts/embed.cmake
+                     COMMAND ${CMAKE_COMMAND} -DINPUT=${page_file} -DNAME=report_${kind}
+                             -DOUTPUT=generated/report_${kind}.c
+                             -P ${PROJECT_SOURCE_DIR}/scripts/embed.cmake)
+  target_sources(cruller_tools PRIVATE generated/report_${kind}.c)
+endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(cruller ${cli_sources})

@@ -8,12 +8,12 @@ SECONDS ?= 60
 TARGET ?= gfx1100
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev \
-    spirv-headers
+    spirv-headers libjansson-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
 SPIRV_PACKAGES = clang-15 llvm-spirv-15 glslang-tools spirv-tools
 TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) \
-    libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz
+    libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz chromium
 BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git

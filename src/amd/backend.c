@@ -85,6 +85,7 @@ static CompiledKernel *compile(const KernelRequest *request)
     Arena *kept = arena_create(ir_job(request->function)), *arena = arena_create(kept->job);
     AmdKernel *kernel = ARENA_NEW(kept, AmdKernel);
     kernel->compiled.signature = request->function->kernel;
+    kernel->compiled.trace = request->trace;
     MachFunction *function = select_and_allocate(request, kernel, arena);
 
     pass_begin_required(passes, "emit");

@@ -40,4 +40,9 @@ typedef struct Options {
     unsigned max_registers, max_flags; /* 0 for the target's own limit */
     unsigned simd;                     /* 0 to choose */
     unsigned threads;                  /* 0 for one a processor */
+
+    /* What to record on the way. None of it changes the code. */
+    bool line_table; /* -g */
+    bool keep_names; /* of variables */
+    bool explain;    /* needs the names */
 } Options;

@@ -12,6 +12,7 @@ typedef struct SourceText {
     SourceLoc start;
     uint32_t size;
     ARRAY(Renumbering) renumberings;
+    U32Array line_starts; /* empty until indexed */
 } SourceText;
 
 struct SourceMap {
@@ -67,6 +68,40 @@ static bool ends_line(const SourceText *text, uint32_t at)
     return text->text[at] == '\n';
 }
 
+void source_map_index_lines(SourceMap *map)
+{
+    ARRAY_FOREACH (SourceText, text, &map->texts) {
+        text->line_starts.count = 0;
+        ARRAY_PUSH(map->arena, &text->line_starts, 0);
+        for (uint32_t at = 0; at < text->size; at++)
+            if (text->text[at] <= '\r' && ends_line(text, at))
+                ARRAY_PUSH(map->arena, &text->line_starts, at + 1);
+    }
+}
+
+/* Returns how many lines end before `offset`, and sets where the next one starts. */
+static uint32_t lines_before(const SourceText *text, uint32_t offset, uint32_t *start)
+{
+    uint32_t low = 0, high = text->line_starts.count;
+    *start = 0;
+    for (uint32_t at = 0; !high && at < offset; at++) {
+        if (ends_line(text, at)) {
+            low++;
+            *start = at + 1;
+        }
+    }
+    while (low + 1 < high) {
+        uint32_t middle = (low + high) / 2;
+        if (text->line_starts.items[middle] <= offset) {
+            low = middle;
+            *start = text->line_starts.items[middle];
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 SourcePosition source_map_position(const SourceMap *map, SourceLoc loc)
 {
     if (!map || loc == NO_LOC || loc >= map->next)
@@ -79,15 +114,21 @@ SourcePosition source_map_position(const SourceMap *map, SourceLoc loc)
         if (renumbering->offset <= offset)
             from = *renumbering;
 
-    uint32_t line = from.line, start = from.offset;
-    for (uint32_t at = start; at < offset; at++) {
-        if (ends_line(text, at)) {
-            line++;
-            start = at + 1;
-        }
-    }
-    uint32_t end = start;
+    uint32_t start, skipped = lines_before(text, from.offset, &start);
+    uint32_t before = lines_before(text, offset, &start), end = start;
+    if (before + 1 < text->line_starts.count)
+        end = MAX(text->line_starts.items[before + 1], start + 2) - 2;
+    else if (text->line_starts.count)
+        end = text->size;
     while (end < text->size && text->text[end] != '\n' && text->text[end] != '\r')
         end++;
-    return (SourcePosition){from.name, line, offset - start + 1, text->text + start, end - start};
+    return (SourcePosition){.file = from.name,
+                            .line = from.line + before - skipped,
+                            .column = offset - start + 1,
+                            .line_text = text->text + start,
+                            .line_length = end - start,
+                            .text_name = text->name,
+                            .text = text->text,
+                            .text_size = text->size,
+                            .text_line = before + 1};
 }

@@ -26,3 +26,28 @@ void append_escaped(Buffer *out, const char *chars, size_t length)
         buffer_putc(out, chars[at]);
     }
 }
+
+void append_printable(Buffer *out, const char *chars, size_t length)
+{
+    for (const char *end = chars + length; chars != end; chars++)
+        buffer_putc(out, (char)((unsigned char)*chars < ' ' || *chars == 0x7f ? ' ' : *chars));
+}
+
+void append_source_line(Buffer *out, SourcePosition position)
+{
+    enum {
+        MOST_SHOWN = 100
+    };
+    const char *text = position.line_text;
+    size_t length = position.line_length;
+    for (; length && (*text == ' ' || *text == '\t'); length--)
+        text++;
+    size_t shown = MIN(length, (size_t)MOST_SHOWN);
+    while (shown && shown < length && (text[shown] & 0xc0) == 0x80)
+        shown--;
+    append_printable(out, position.file, strlen(position.file));
+    buffer_printf(out, ":%u%s", position.line, length ? ": " : "");
+    if (length)
+        append_printable(out, text, shown);
+    buffer_puts(out, shown < length ? "..." : "");
+}

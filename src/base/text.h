@@ -22,3 +22,9 @@ double text_to_float(Job *job, const char *text, const char **end, bool is_singl
 
 /* Appends `chars` as the inside of a quoted string. */
 void append_escaped(Buffer *out, const char *chars, size_t length);
+
+/* Appends `chars` with a space for each control character, so that they stay on their line. */
+void append_printable(Buffer *out, const char *chars, size_t length);
+
+/* Appends `file:line`, and then the start of that line's text if it is known. */
+void append_source_line(Buffer *out, SourcePosition position);

@@ -35,12 +35,14 @@ static bool run_and_report(Job *job, Apart *apart)
     return succeeded;
 }
 
-bool command_run_apart(const Command *command, void (*work)(Command *copy, void *data), void *data)
+bool command_run_apart(const Command *command, void (*work)(Command *copy, void *data), void *data,
+                       Arena *arena, const char **messages)
 {
     Job job;
     job_init(&job);
     job.diagnostics.colour = command->job->diagnostics.colour;
-    bool succeeded = run_and_report(&job, &(Apart){*command, work, data});
+    bool succeeded = job_run(&job, run_work, &(Apart){*command, work, data});
+    *messages = arena_printf(arena, "%s", diagnostics_text(&job.diagnostics));
     job_release(&job);
     return succeeded;
 }

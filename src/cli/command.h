@@ -46,14 +46,18 @@ _Noreturn void command_usage_error(Command *command, const char *format, ...) PR
 /* A usage error unless exactly one input was given. */
 const char *command_only_input(Command *command);
 
-/* Runs `work` on a copy of the command with a job of its own, whose memory is then freed. Prints
- * its messages, and says whether it succeeded. */
-bool command_run_apart(const Command *command, void (*work)(Command *copy, void *data), void *data);
+/* Runs `work` on a copy of the command with a job of its own, whose memory is then freed. Leaves
+ * its messages in `arena`, and says whether it succeeded. Any thread may call it. */
+bool command_run_apart(const Command *command, void (*work)(Command *copy, void *data), void *data,
+                       Arena *arena, const char **messages);
 
 /* The subcommands, each in the file of its name. */
 int compile_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
 int disasm_command(int argc, char **argv);
 int exec_command(int argc, char **argv);
+int explain_command(int argc, char **argv);
+int report_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int stats_command(int argc, char **argv);
 int targets_command(int argc, char **argv);

@@ -10,7 +10,10 @@ static const char help[] =
     "usage: cruller [OPTION]... FILE        compile OpenCL C, SPIR-V or Cruller IR\n"
     "       cruller run FILE ...            run a kernel on the simulator\n"
     "       cruller exec -- PROGRAM ...     run an OpenCL host program on the simulator\n"
-    "       cruller stats [--json] FILE...  show each kernel's size, registers and waves\n"
+    "       cruller stats FILE...           show each kernel's size, registers and waves\n"
+    "       cruller diff BEFORE AFTER       compare two outputs of 'stats --json'\n"
+    "       cruller explain FILE            say what limits each kernel, and which variables\n"
+    "       cruller report FILE -o OUT      write that, with source and assembly, as a web page\n"
     "       cruller disasm FILE             show a binary's instructions\n"
     "       cruller targets                 list the targets\n"
     "\n"
@@ -31,6 +34,7 @@ static const char help[] =
     "  -cl-fast-relaxed-math, -cl-mad-enable and clBuildProgram's other -cl- options\n"
     "  --spec ID=VALUE      set a SPIR-V specialisation constant\n"
     "  -O0                  do not optimise; -O1 to -O3 are all the default\n"
+    "  -g                   add a line table, so that a fault names its source line\n"
     "  -w, -Werror          drop warnings, or make them errors\n"
     "  -j N                 use N threads (default: one a processor)\n"
     "  --color=WHEN         never, always or auto\n"
@@ -114,12 +118,6 @@ static void write_rule(Command *command, const char *path, const char *goal, con
     command_write_file(command, path, rule.bytes, rule.size);
 }
 
-static void refuse_to_overwrite(Command *command, const char *output, const char *input)
-{
-    if (output && is_same_regular_file(output, input))
-        command_usage_error(command, "the output '%s' would overwrite the input", output);
-}
-
 static void work(Command *command)
 {
     Outputs outputs = {0};
@@ -137,8 +135,8 @@ static void work(Command *command)
         goal = outputs.product;
     if (outputs.wants_rule && !outputs.rule)
         outputs.rule = with_ending(command->arena, goal, ".d");
-    refuse_to_overwrite(command, outputs.product, input);
-    refuse_to_overwrite(command, outputs.rule, input);
+    command_refuse_to_overwrite(command, outputs.product, input);
+    command_refuse_to_overwrite(command, outputs.rule, input);
     if (product == PRODUCT_BINARY && !strcmp(outputs.product, "-") && isatty(STDOUT_FILENO))
         command_usage_error(command, "a binary is not written to a terminal; -S writes assembly");
 

@@ -146,3 +146,9 @@ bool is_same_regular_file(const char *path, const char *other)
     return !stat(path, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
            is_same(&first, &second);
 }
+
+void command_refuse_to_overwrite(Command *command, const char *output, const char *input)
+{
+    if (output && is_same_regular_file(output, input))
+        command_usage_error(command, "the output '%s' would overwrite the input", output);
+}

@@ -17,4 +17,7 @@ void command_write_file(Command *command, const char *path, const void *bytes, s
 /* Whether both paths name one regular file. */
 bool is_same_regular_file(const char *path, const char *other);
 
+/* A usage error if they do. `output` may be null. */
+void command_refuse_to_overwrite(Command *command, const char *output, const char *input);
+
 FileReader read_included_file;

@@ -44,6 +44,21 @@ static void restore_signatures(Binary *binary, const IrModule *module)
     }
 }
 
+/* Leaves the binary's bytes in `file`. `compilation` stays empty unless it was a source. */
+static Binary *load(Command *command, InputFile *file, Compilation *compilation)
+{
+    const BinaryFormat *format = binary_format_of(file->bytes, file->size);
+    if (format)
+        return format->open(command->arena, file->name, file->bytes, file->size);
+    *compilation = run_compiler(command, *file, make_product);
+    *file = (InputFile){file->name, compilation->output.bytes, compilation->output.size};
+    format = binary_format_of(file->bytes, file->size);
+    JOB_ASSERT(command->job, format);
+    Binary *binary = format->open(command->arena, file->name, file->bytes, file->size);
+    restore_signatures(binary, compilation->module);
+    return binary;
+}
+
 Binary *command_load_binary(Command *command, const char *path)
 {
     return command_load_binary_file(command, path, &(InputFile){0});
@@ -51,18 +66,18 @@ Binary *command_load_binary(Command *command, const char *path)
 
 Binary *command_load_binary_file(Command *command, const char *path, InputFile *contents)
 {
-    InputFile file = *contents = command_read_file(command, path);
-    const BinaryFormat *format = binary_format_of(file.bytes, file.size);
-    if (format)
-        return format->open(command->arena, file.name, file.bytes, file.size);
-    Compilation compilation = run_compiler(command, file, make_product);
-    Buffer output = compilation.output;
-    *contents = (InputFile){file.name, output.bytes, output.size};
-    format = binary_format_of(output.bytes, output.size);
-    JOB_ASSERT(command->job, format);
-    Binary *binary = format->open(command->arena, file.name, output.bytes, output.size);
-    restore_signatures(binary, compilation.module);
-    return binary;
+    *contents = command_read_file(command, path);
+    return load(command, contents, &(Compilation){0});
+}
+
+Subject command_load_subject(Command *command, const char *path)
+{
+    command->settings.options.keep_names = command->settings.options.explain = true;
+    InputFile file = command_read_file(command, path);
+    Compilation compilation = {0};
+    const Binary *binary = load(command, &file, &compilation);
+    return (Subject){file.name, binary, command->job->diagnostics.sources,
+                     compilation.traces.items};
 }
 
 IrModule *command_load_module(Command *command, const char *path)

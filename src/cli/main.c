@@ -10,6 +10,7 @@ int main(int argc, char **argv)
         char name[8];
         int (*run)(int argc, char **argv);
     } subcommands[] = {
+        {"diff", diff_command},     {"explain", explain_command}, {"report", report_command},
         {"disasm", disasm_command}, {"exec", exec_command},       {"run", run_command},
         {"stats", stats_command},   {"targets", targets_command},
     };

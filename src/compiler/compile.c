@@ -81,6 +81,9 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
     else
         compilation->module = clc_compile(job, input);
     compilation->module->flush_denormals |= input->options->denorms_are_zero;
+    compilation->module->keep_names = input->options->keep_names;
+    if (input->options->keep_names || input->options->line_table)
+        source_map_index_lines(input->sources);
     end_module_pass(job, compilation);
 
     if (compilation->is_part)

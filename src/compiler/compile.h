@@ -11,9 +11,10 @@ typedef struct Compilation {
     bool is_part; /* of a program that is yet to be linked; only for PRODUCT_UNOPTIMISED_IR */
 
     Buffer output;
-    IrModule *module;     /* for PRODUCT_UNOPTIMISED_IR and PRODUCT_IR */
-    StringArray included; /* the files that the preprocessor read */
-    Passes passes;        /* `dump` has what --print-after and --time-passes wrote, come what may */
+    IrModule *module;                  /* for PRODUCT_UNOPTIMISED_IR and PRODUCT_IR */
+    StringArray included;              /* the files that the preprocessor read */
+    ARRAY(const KernelTrace *) traces; /* of each kernel, for Options.explain */
+    Passes passes; /* `dump` has what --print-after and --time-passes wrote, come what may */
 } Compilation;
 
 /* Makes the settings' product. Any error fails the job. */

@@ -38,6 +38,15 @@ void kernels_optimise(Job *job, Compilation *compilation)
     module->functions.count = module->functions.capacity = count;
 }
 
+static KernelTrace *start_trace(const KernelTask *task)
+{
+    const Options *options = &task->settings->options;
+    KernelTrace trace = {
+        .arena = task->view.arena, .name = task->kernel->name, .loc = task->kernel->loc};
+    bool is_wanted = options->keep_names || options->line_table;
+    return is_wanted ? arena_copy(trace.arena, &trace, sizeof trace) : NULL;
+}
+
 static void compile_kernel(Job *job, void *data)
 {
     KernelTask *task = data;
@@ -51,8 +60,14 @@ static void compile_kernel(Job *job, void *data)
                              .view = product == PRODUCT_LIVENESS  ? BACKEND_VIEW_LIVENESS
                                      : product == PRODUCT_MACHINE ? BACKEND_VIEW_MACHINE
                                                                   : BACKEND_VIEW_NONE,
-                             .view_text = &task->view};
+                             .view_text = &task->view,
+                             .trace = start_trace(task)};
+    if (task->settings->options.explain)
+        trace_memory(request.trace, request.function);
     target->backend->prepare(&request);
+    if (task->settings->options.explain)
+        trace_branches(request.trace, request.function,
+                       target->backend->divergence_rules(request.chip));
     if (product == PRODUCT_DIVERGENCE)
         view_divergence(&task->view, request.function,
                         target->backend->divergence_rules(request.chip));
@@ -81,7 +96,8 @@ static void write_program(const Crew *crew)
     ProgramRequest program = {.chip = target->find_chip(target->name),
                               .module = compilation->module,
                               .kernels = kernels,
-                              .kernel_count = crew->tasks.count};
+                              .kernel_count = crew->tasks.count,
+                              .line_table = compilation->settings->options.line_table};
     pass_begin_required(&compilation->passes, "write");
     if (compilation->settings->product == PRODUCT_BINARY)
         target->backend->write_binary(&program, &compilation->output);
@@ -100,6 +116,8 @@ static void gather(Job *job, void *data)
         if (compilation->output.size)
             buffer_putc(&compilation->output, '\n');
         buffer_append(&compilation->output, task->view.bytes, task->view.size);
+        if (task->compiled && task->settings->options.explain)
+            ARRAY_PUSH(compilation->output.arena, &compilation->traces, task->compiled->trace);
     }
     Product product = compilation->settings->product;
     if (!job->diagnostics.errors && (product == PRODUCT_BINARY || product == PRODUCT_ASSEMBLY))
@@ -110,6 +128,8 @@ static unsigned thread_count_for(const Crew *crew)
 {
     const IrModule *module = crew->compilation->module;
     unsigned wanted = crew->compilation->settings->options.threads;
+    if (crew->compilation->settings->options.explain)
+        return 1; /* the traces must outlive the other threads' jobs */
     if (!wanted) {
         size_t instructions = 0;
         for (uint32_t index = 0; index < module->functions.count; index++)

@@ -117,7 +117,6 @@ static bool parse_option_without_effect(Arguments *arguments)
                                      "-cl-strict-aliasing",
                                      "-cl-uniform-work-group-size",
                                      "-cl-no-subgroup-ifp",
-                                     "-g",
                                      "-Wall",
                                      "-Wextra"};
     for (size_t index = 0; index < COUNT_OF(names); index++)
@@ -172,6 +171,7 @@ bool settings_parse_option(Settings *settings, Arguments *arguments)
            parse_language_version(options, arguments) || parse_math_option(options, arguments) ||
            parse_optimisation_level(options, arguments) ||
            parse_specialisation(options, arguments) ||
+           set_if(arguments, "-g", &options->line_table, true) ||
            set_if(arguments, "-w", &settings->no_warnings, true) ||
            set_if(arguments, "-Werror", &settings->warnings_are_errors, true) ||
            parse_count(arguments, "-j", MOST_THREADS, &options->threads) ||
@@ -196,6 +196,7 @@ bool settings_parse_product(Settings *settings, Arguments *arguments)
         job_fail(arguments->arena->job, NO_LOC,
                  "only one of -E, -S, -fsyntax-only and --emit may be given");
     settings->product = (Product)product;
+    settings->options.keep_names = product == PRODUCT_LIVENESS || product == PRODUCT_ASSEMBLY;
     return true;
 }
 

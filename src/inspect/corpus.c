@@ -31,15 +31,16 @@ typedef struct Listing {
     StringArray paths;
 } Listing;
 
-static void list_manifests(Job *job, void *data)
+static void list_entries(Job *job, void *data)
 {
     (void)job;
     Listing *listing = data;
+    const char *joint = *basename(listing->folder) ? "/" : "";
     for (const struct dirent *entry; (entry = readdir(listing->entries));) {
-        const char *ending = strrchr(entry->d_name, '.');
-        if (ending && !strcmp(ending, CORPUS_ENDING))
-            ARRAY_PUSH(listing->arena, &listing->paths,
-                       arena_printf(listing->arena, "%s/%s", listing->folder, entry->d_name));
+        if (entry->d_name[0] != '.')
+            ARRAY_PUSH(
+                listing->arena, &listing->paths,
+                arena_printf(listing->arena, "%s%s%s", listing->folder, joint, entry->d_name));
     }
 }
 
@@ -48,7 +49,7 @@ StringArray corpus_list(Arena *arena, const char *folder)
     Listing listing = {.arena = arena, .folder = folder, .entries = opendir(folder)};
     if (!listing.entries)
         fail_on_file(arena, "read", folder);
-    bool finished = job_run(arena->job, list_manifests, &listing);
+    bool finished = job_run(arena->job, list_entries, &listing);
     closedir(listing.entries);
     if (!finished)
         job_abandon(arena->job);

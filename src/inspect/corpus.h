@@ -10,7 +10,8 @@ typedef struct CorpusProgram {
     StringArray options; /* followed by a null, as Arguments wants */
 } CorpusProgram;
 
-/* The paths of the folder's manifests, sorted. Each function here fails the job on any error. */
+/* The paths in the folder but hidden ones, sorted. Each function here fails the job on any error.
+ */
 StringArray corpus_list(Arena *arena, const char *folder);
 
 CorpusProgram corpus_read(Arena *arena, const char *manifest);

@@ -34,6 +34,7 @@ static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRule
                       .function = intel_function_create(arena, ir->name),
                       .flushes_denormals = ir->module->flush_denormals};
     unit.kernel->compiled.signature = ir->kernel;
+    unit.kernel->compiled.trace = request->trace;
     unit.kernel->code.arena = kept;
     unit.function->loc = ir->loc;
 

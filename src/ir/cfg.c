@@ -1,6 +1,8 @@
 /* Edits of the control-flow graph, and sweeps over all of a function's values. */
 #include "ir/cfg.h"
 
+#include "ir/names.h"
+
 uint32_t ir_pred_index(const IrFunction *function, IrBlockId block, IrBlockId pred)
 {
     const U32Array *preds = &ir_block(function, block)->preds;
@@ -126,6 +128,9 @@ IrValue ir_follow_replacements(IrValue *replacement, uint32_t count, IrValue val
 
 void ir_replace_values(IrFunction *function, IrValue *replacement, uint32_t count)
 {
+    for (IrValue value = 1; value < MIN(count, function->names.count); value++)
+        if (replacement[value])
+            ir_pass_name(function, value, ir_follow_replacements(replacement, count, value));
     IR_FOREACH_BLOCK (block, function) {
         U32Array *insts = &ir_block(function, block)->insts;
         uint32_t kept = 0;

@@ -151,12 +151,21 @@ typedef struct IrBlock {
         unroll; /* on a loop's header, the source's wish: 0 for none, 1 for never, or a count */
 } IrBlock;
 
+#define IR_UNNAMED_SLOT "temporary"
+
 typedef struct IrSlot {
     const char *name;
     uint32_t size, align;
     SourceLoc loc;
     uint32_t origin; /* if not 0, shared by the inlined copies of one variable */
 } IrSlot;
+
+/* A source variable. See names.h. */
+typedef struct IrName {
+    const char *text; /* null for none; the same pointer for each of the variable's values */
+    SourceLoc loc;
+    bool is_aggregate;
+} IrName;
 
 typedef enum IrInlining {
     IR_INLINE_DEFAULT,
@@ -181,6 +190,7 @@ typedef struct IrFunction {
     ARRAY(IrInst) insts;   /* by IrValue; adding one moves them all */
     ARRAY(IrBlock) blocks; /* by IrBlockId; none for a function that is only declared */
     ARRAY(IrSlot) slots;
+    ARRAY(IrName) names;      /* by IrValue; may be shorter */
     Map floating[IR_B64 + 2]; /* finds each floating value, so that equal ones are one */
 } IrFunction;
 
@@ -222,6 +232,7 @@ struct IrModule {
     ARRAY(IrGlobal) globals;
     ARRAY(IrPrintfFormat) formats;
     bool flush_denormals; /* b32 arithmetic may take denormals as zero */
+    bool keep_names;
 };
 
 IrModule *ir_module_create(Job *job);

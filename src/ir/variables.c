@@ -7,6 +7,7 @@
 #include "ir/variables.h"
 
 #include "ir/cfg.h"
+#include "ir/names.h"
 
 /* The value at the end of a block; 0 while a search is working it out. */
 typedef struct Definition {
@@ -60,6 +61,7 @@ struct IrVariables {
     U32Array replacement; /* by value, for phis that merge only one */
     ARRAY(Join) joins;
     U32Array args;
+    ARRAY(IrName) names; /* by variable; may be shorter */
 };
 
 IrVariables *ir_variables_create(IrFunction *function, Arena *scratch)
@@ -76,6 +78,21 @@ IrVariable ir_variables_add(IrVariables *variables, IrType type, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         variables->all.items[variables->all.count++] = (Variable){.type = type};
     return variables->all.count - count;
+}
+
+void ir_variables_name(IrVariables *variables, IrVariable first, IrName name)
+{
+    while (variables->names.count < variables->all.count) {
+        IrName next = variables->names.count < first ? (IrName){0} : name;
+        ARRAY_PUSH(variables->arena, &variables->names, next);
+    }
+}
+
+static IrValue named(IrVariables *variables, IrVariable variable, IrValue value)
+{
+    if (UNLIKELY(variable < variables->names.count))
+        ir_offer_name(variables->function, value, variables->names.items[variable]);
+    return value;
 }
 
 static void cover_blocks(IrVariables *variables)
@@ -125,6 +142,7 @@ static IrValue define(IrVariables *variables, Variable *variable, IrBlockId bloc
 
 void ir_variable_write(IrVariables *variables, IrVariable variable, IrBlockId block, IrValue value)
 {
+    named(variables, variable, value);
     Variable *written = &variables->all.items[variable];
     written->latest = (Definition){block, define(variables, written, block, value)};
 }
@@ -233,9 +251,10 @@ static IrValue search(IrVariables *variables, IrVariable index, IrBlockId block)
         }
         Definition *waiting = definition_between(variable, join.block, join.block);
         value = waiting->value = merge(variables, variable->type, join, waiting->value);
+        named(variables, index, value);
         variables->joins.count--;
     }
-    return value;
+    return named(variables, index, value);
 }
 
 IrValue ir_variable_read(IrVariables *variables, IrVariable variable, IrBlockId block)

@@ -12,6 +12,9 @@ IrVariables *ir_variables_create(IrFunction *function, Arena *scratch);
 /* Declares `count` variables with consecutive numbers, and returns the first. */
 IrVariable ir_variables_add(IrVariables *variables, IrType type, uint32_t count);
 
+/* Gives the name to all values of the variables from `first` on. */
+void ir_variables_name(IrVariables *variables, IrVariable first, IrName name);
+
 void ir_variable_write(IrVariables *variables, IrVariable variable, IrBlockId block, IrValue value);
 
 /* The latest value in `block`; undef where nothing was written. Never recurses. */

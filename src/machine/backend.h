@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pass.h"
-#include "opt/divergence.h"
+#include "machine/trace.h"
 
 typedef enum BackendView {
     BACKEND_VIEW_NONE,
@@ -16,12 +16,14 @@ typedef struct KernelRequest {
     IrFunction *function; /* from opt_kernel(); the backend lowers and structurizes it in place */
     BackendView view;
     Buffer *view_text;
+    KernelTrace *trace; /* null unless the options ask for lines or names */
 } KernelRequest;
 
 /* A vendor's own structure starts with this one. */
 typedef struct CompiledKernel {
     const KernelSignature *signature;
     KernelStats stats;
+    KernelTrace *trace; /* the request's */
 } CompiledKernel;
 
 typedef struct ProgramRequest {
@@ -29,6 +31,7 @@ typedef struct ProgramRequest {
     const IrModule *module;
     CompiledKernel *const *kernels;
     uint32_t kernel_count;
+    bool line_table;
 } ProgramRequest;
 
 typedef struct Backend {

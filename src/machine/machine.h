@@ -16,6 +16,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "ir/ir.h"
 
 typedef uint32_t MachValue;   /* 0 is none */
 typedef uint32_t MachBlockId; /* the entry is 0 */
@@ -31,9 +32,10 @@ typedef enum MachCfg {
 } MachCfg;
 
 typedef struct MachClass {
-    const char *name; /* the prefix of its registers: "v" */
-    uint16_t count;   /* of registers; 0 for spill storage, which grows to fit */
-    uint16_t limit;   /* registers from here up serve only operands that ask for them */
+    const char *name;  /* the prefix of its registers: "v" */
+    const char *title; /* for people: "VGPRs"; null for a class that they need not know of */
+    uint16_t count;    /* of registers; 0 for spill storage, which grows to fit */
+    uint16_t limit;    /* registers from here up serve only operands that ask for them */
     uint16_t least; /* what any one instruction fits in; setting registers aside leaves so many, */
     uint16_t most;  /* even beyond the first limit, as long as the total stays within this */
     uint8_t unit_bytes; /* of one register, in one lane */
@@ -144,11 +146,13 @@ struct MachFunction {
     const void *vendor;
     ARRAY(MachBlock) blocks;
     ARRAY(uint8_t) class_of; /* for each value */
+    ARRAY(IrName) names;     /* likewise, if they are kept; see names.h */
     MachDemand peak;         /* set by liveness */
     MachDemand spilled;      /* values of each class that were stored */
     MachDemand set_aside; /* registers taken off the limit, to host storage or serve its copies */
     MachDemand used;      /* set by assignment: registers up to the highest taken under the limit */
     bool assigned;
+    bool has_tickets; /* in place of its instructions' locations; see trace.h */
 };
 
 MachFunction *mach_function_create(Arena *arena, const MachTarget *target, const char *name);

@@ -31,6 +31,13 @@ static void note_moves(CopyOrderer *orderer, const MachInst *copy)
     }
 }
 
+static void add_step(CopyOrderer *orderer, const MachInst *copy, uint32_t i, bool exchange)
+{
+    SourceLoc loc = copy->loc - (orderer->function->has_tickets ? i : 0);
+    ARRAY_PUSH(orderer->arena, &orderer->steps,
+               (CopyStep){copy->operands[i], mach_uses(copy)[i], exchange, loc});
+}
+
 /* Writes `place` if it may be, then the register that it read if that is now free, and so on. */
 static void unwind_chain(CopyOrderer *orderer, const MachInst *copy, uint32_t place)
 {
@@ -38,7 +45,7 @@ static void unwind_chain(CopyOrderer *orderer, const MachInst *copy, uint32_t pl
         uint32_t i = orderer->writer[place] - 1;
         MachOperand from = mach_uses(copy)[i];
         orderer->writer[place] = 0;
-        ARRAY_PUSH(orderer->arena, &orderer->steps, (CopyStep){copy->operands[i], from, false});
+        add_step(orderer, copy, i, false);
         if (from.kind != MACH_VALUE)
             return;
         place = place_of(orderer, from);
@@ -55,7 +62,7 @@ static void unwind_cycle(CopyOrderer *orderer, const MachInst *copy, uint32_t st
         orderer->writer[place] = orderer->readers[place] = 0;
         place = place_of(orderer, from);
         if (place != start)
-            ARRAY_PUSH(orderer->arena, &orderer->steps, (CopyStep){copy->operands[i], from, true});
+            add_step(orderer, copy, i, true);
     }
 }
 

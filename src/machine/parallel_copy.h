@@ -6,6 +6,7 @@
 typedef struct CopyStep {
     MachOperand to, from;
     bool exchange;
+    SourceLoc loc;
 } CopyStep;
 
 typedef struct CopyOrderer {

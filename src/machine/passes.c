@@ -1,6 +1,7 @@
 #include "machine/passes.h"
 
 #include "machine/liveness.h"
+#include "machine/names.h"
 #include "machine/print.h"
 
 static void end_pass(const MachFunction *function, Passes *passes)
@@ -68,10 +69,19 @@ void mach_measure(MachFunction *function, Passes *passes)
 void mach_allocate(MachFunction *function, const KernelRequest *request)
 {
     Passes *passes = request->passes;
+    if (passes->options->explain)
+        trace_peaks(request->trace, function);
     if (passes->options->optimise)
         run_optional(function, passes, "schedule", mach_schedule);
-    for (unsigned class_id = 0; class_id < function->target.class_count; class_id++)
+    for (unsigned class_id = 0; class_id < function->target.class_count; class_id++) {
+        MachValue first_slot = function->class_of.count;
+        uint32_t demand = function->peak.of[class_id];
         fit_class(function, passes, class_id);
+        if (passes->options->explain && function->class_of.count > first_slot)
+            trace_spills(request->trace, function, class_id, demand, first_slot);
+    }
+    if (passes->options->keep_names)
+        mach_spread_names(function);
     if (request->view == BACKEND_VIEW_LIVENESS)
         mach_print_liveness(request->view_text, function, request->function->kernel);
 
@@ -81,4 +91,6 @@ void mach_allocate(MachFunction *function, const KernelRequest *request)
         mach_check(function);
     if (request->view == BACKEND_VIEW_MACHINE)
         mach_print_function(request->view_text, function);
+    if (request->trace)
+        trace_issue_tickets(request->trace, function);
 }

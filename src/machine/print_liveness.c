@@ -1,6 +1,8 @@
 /* The liveness view. A row shows what is live as its instruction starts, and that instruction's
  * demand; a block's last row shows what is live as it ends. */
+#include "base/text.h"
 #include "machine/liveness.h"
+#include "machine/names.h"
 #include "machine/print.h"
 
 /* The grid grows with the square of the kernel. */
@@ -79,6 +81,17 @@ static void print_row(const Grid *grid, Buffer *row, const MachDemand *demand)
     buffer_puts(row, "  ");
 }
 
+static void print_origin(Buffer *row, const MachFunction *function, const MachInst *inst)
+{
+    SourcePosition position = source_map_position(row->arena->job->diagnostics.sources, inst->loc);
+    const char *names = mach_defined_names(row->arena, function, inst);
+    if (names || position.file)
+        buffer_printf(row, "  ; %s%s", names ? names : "", names && position.file ? " at " : "");
+    position.line_length = 0;
+    if (position.file)
+        append_source_line(row, position);
+}
+
 static void print_block(Grid *grid, MachBlockId id)
 {
     Arena *arena = arena_create(grid->function->arena->job);
@@ -96,6 +109,7 @@ static void print_block(Grid *grid, MachBlockId id)
         ARRAY_PUSH(arena, &rows, (Buffer){.arena = arena});
         print_row(grid, &ARRAY_LAST(&rows), &demand);
         mach_print_inst(&ARRAY_LAST(&rows), grid->function, inst);
+        print_origin(&ARRAY_LAST(&rows), grid->function, inst);
     }
 
     mach_print_block_heading(grid->out, grid->function, id);

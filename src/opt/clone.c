@@ -154,13 +154,13 @@ static void clone_branch(Cloner *cloner, Frame *frame, IrBlockId block, const Ir
         edge->is_jump = false;
         edge->succ = succ ^ is_negated;
     }
-    add_terminator(cloner, cloner->builder.block, condition, branch->loc);
+    add_terminator(cloner, cloner->builder.block, condition, cloner->builder.loc);
 }
 
 static void clone_terminator(Cloner *cloner, Frame *frame, IrBlockId block)
 {
     const IrInst *terminator = ir_terminator(frame->source, block);
-    cloner->builder.loc = terminator->loc;
+    follow_loc(cloner, terminator);
     if (terminator->op == IR_JUMP) {
         follow_edge(cloner, frame, block, 0);
     } else if (terminator->op == IR_BRANCH) {
@@ -341,7 +341,7 @@ static bool inline_call(Cloner *cloner, Frame *caller, IrValue value)
     Frame *frame = frame_of_callee(cloner, call->index);
     for (uint32_t i = 0; i < call->arg_count; i++)
         frame->copies[frame->source->params.items[i]] = copy_of(cloner, caller, ir_args(call)[i]);
-    cloner->builder.loc = call->loc;
+    follow_loc(cloner, call);
     for (uint32_t slot = 0; slot < frame->source->slots.count; slot++) {
         frame->slots[slot] = 0;
         /* Otherwise its contents would seem to live from one trip to the next. */
@@ -371,6 +371,8 @@ static void clone_contents(Cloner *cloner, Frame *frame, IrBlockId block)
             clone_inst(cloner, frame, insts->items[i]);
         }
     }
+    if (UNLIKELY(frame->source->names.count))
+        copy_names(cloner, frame, block);
     if (frame->leaky_loop_end)
         write_leaking_values(cloner, frame, block);
     clone_terminator(cloner, frame, block);
@@ -510,7 +512,8 @@ static IrFunction *copy_declaration(Job *job, const IrFunction *source)
     copy->inlining = source->inlining;
     ARRAY_RESERVE(copy->arena, &copy->insts, source->insts.count);
     ARRAY_FOREACH (const IrValue, param, &source->params)
-        ir_add_param(copy, ir_type_of(source, *param));
+        ir_set_name(copy, ir_add_param(copy, ir_type_of(source, *param)),
+                    ir_name_of(source, *param));
     return copy;
 }
 

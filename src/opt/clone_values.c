@@ -135,11 +135,25 @@ static void clone_impure(Cloner *cloner, Frame *frame, IrValue value)
 void clone_inst(Cloner *cloner, Frame *frame, IrValue value)
 {
     const IrInst *inst = ir_inst(frame->source, value);
-    cloner->builder.loc = inst->loc;
+    follow_loc(cloner, inst);
     if (ir_op_is(inst->op, IR_PURE))
         frame->copies[value] = clone_pure(cloner, frame, inst);
     else
         clone_impure(cloner, frame, value);
+}
+
+void copy_names(Cloner *cloner, const Frame *frame, IrBlockId block)
+{
+    const IrFunction *source = frame->source;
+    IR_FOREACH_INST (value, source, block) {
+        const IrInst *inst = ir_inst(source, value);
+        IrName name = ir_name_of(source, value);
+        /* A result goes by its caller's name for it. */
+        bool is_result =
+            (inst->op == IR_EXTRACT ? ir_inst(source, inst->args[0]) : inst)->op == IR_CALL;
+        if (name.text && inst->width == 1)
+            (is_result ? ir_set_name : ir_offer_name)(cloner->copy, frame->copies[value], name);
+    }
 }
 
 void announce_loop_writes(Cloner *cloner, Frame *frame, const IrLoop *loop)

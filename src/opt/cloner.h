@@ -1,6 +1,7 @@
 /* What clone.c, which follows the control flow, shares with clone_values.c. */
 #pragma once
 
+#include "ir/names.h"
 #include "ir/variables.h"
 #include "opt/anchors.h"
 #include "opt/clone.h"
@@ -62,6 +63,16 @@ static inline IrValue copy_of(Cloner *cloner, Frame *frame, IrValue value)
     IrValue copy = frame->copies[value];
     return LIKELY(copy && copy < COPY_IS_VARIABLE) ? copy : copy_of_uncommon(cloner, frame, value);
 }
+
+/* The builtin library has no locations, so its code takes that of the call. */
+static inline void follow_loc(Cloner *cloner, const IrInst *inst)
+{
+    if (inst->loc)
+        cloner->builder.loc = inst->loc;
+}
+
+/* After each copy of a block. */
+void copy_names(Cloner *cloner, const Frame *frame, IrBlockId block);
 
 /* The copy's slot for one of the source's. */
 IrValue copy_of_slot(Cloner *cloner, Frame *frame, uint32_t slot);

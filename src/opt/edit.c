@@ -1,6 +1,8 @@
 #include "opt/edit.h"
 
-void replacements_add(Replacements *replacements, const IrFunction *function, IrValue old_value,
+#include "ir/names.h"
+
+void replacements_add(Replacements *replacements, IrFunction *function, IrValue old_value,
                       IrValue new_value)
 {
     U32Array *by_value = &replacements->by_value;
@@ -11,6 +13,7 @@ void replacements_add(Replacements *replacements, const IrFunction *function, Ir
         by_value->count = count;
     }
     by_value->items[old_value] = new_value;
+    ir_pass_name(function, old_value, new_value);
 }
 
 void replacements_apply(const Replacements *replacements, IrFunction *function)

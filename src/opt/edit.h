@@ -10,7 +10,7 @@ typedef struct Replacements {
     U32Array by_value;
 } Replacements;
 
-void replacements_add(Replacements *replacements, const IrFunction *function, IrValue old_value,
+void replacements_add(Replacements *replacements, IrFunction *function, IrValue old_value,
                       IrValue new_value);
 
 static inline IrValue replacements_resolve(const Replacements *replacements, IrValue value)

@@ -5,6 +5,7 @@
  * take apart. Nothing else can see such a slot, so `volatile` doesn't keep it in memory. */
 #include "opt/passes.h"
 
+#include "ir/names.h"
 #include "ir/variables.h"
 #include "opt/alias.h"
 #include "opt/rewrite.h"
@@ -51,9 +52,25 @@ static void note_sizes(Promoter *promoter, const IrFunction *function, const IrI
                 words[word].sizes |= at % bytes ? 4 : bytes;
 }
 
-static void create_cells(Promoter *promoter, Word *words, uint32_t count)
+static IrName name_of_slot(const IrSlot *slot)
 {
-    for (uint32_t i = 0; i < count; i++) {
+    bool is_named = slot->name && strcmp(slot->name, IR_UNNAMED_SLOT) != 0;
+    return (IrName){is_named ? slot->name : NULL, slot->loc, true};
+}
+
+/* Where the cloner has forwarded all of a slot's stores to its loads, only these still name it. */
+static void name_stored_values(IrFunction *function, const IrInst *access, uint32_t slot)
+{
+    for (uint32_t i = 1; i < access->arg_count; i++)
+        ir_offer_name(function, ir_args(access)[i], name_of_slot(&function->slots.items[slot]));
+}
+
+static void create_cells(Promoter *promoter, const IrFunction *function, uint32_t index)
+{
+    const IrSlot *slot = &function->slots.items[index];
+    Word *words = promoter->words[index];
+    IrVariable first = ir_variables_add(promoter->variables, IR_VOID, 0);
+    for (uint32_t i = 0; i < word_count(slot); i++) {
         Word *word = &words[i];
         if (!word->sizes)
             continue;
@@ -64,6 +81,8 @@ static void create_cells(Promoter *promoter, Word *words, uint32_t count)
                 ir_variables_add(promoter->variables, ir_type_of_bytes(word->cell_bytes),
                                  MAX(4 / word->cell_bytes, 1));
     }
+    if (function->module->keep_names)
+        ir_variables_name(promoter->variables, first, name_of_slot(slot));
 }
 
 static IrVariable cell_at(const Word *words, uint32_t offset)
@@ -205,6 +224,8 @@ static bool promote_inst(Rewriter *rewriter, IrValue value, void *data)
     SlotPointer pointer = promoter->found.pointers[value];
     if (!pointer.slot_plus_one)
         return false;
+    if (UNLIKELY(function->module->keep_names))
+        name_stored_values(rewriter->function, inst, pointer.slot_plus_one - 1);
     if (!promoter->words[pointer.slot_plus_one - 1])
         return is_dead(promoter, pointer.slot_plus_one - 1);
     promote_access(promoter, rewriter, value, pointer);
@@ -240,7 +261,7 @@ bool opt_promote_slots(IrFunction *function)
         }
         for (uint32_t i = 0; i < function->slots.count; i++)
             if (promoter.words[i])
-                create_cells(&promoter, promoter.words[i], word_count(&function->slots.items[i]));
+                create_cells(&promoter, function, i);
         rewrite_function(function, scratch, promote_inst, &promoter);
         ir_variables_finish(promoter.variables);
     }

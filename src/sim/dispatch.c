@@ -90,6 +90,10 @@ void sim_fault(SimWorker *worker, uint32_t item, uint64_t address, const char *i
     for (unsigned axis = 0; axis < 3; axis++)
         global[axis] = launch->global_offset[axis] +
                        (uint64_t)worker->group_id[axis] * launch->local_size[axis] + local[axis];
+    const LineRow *row = lines_find(&worker->dispatch->kernel->lines, address);
+    if (row)
+        instruction =
+            arena_printf(worker->arena, "%s\n    from %s:%u", instruction, row->file, row->line);
     job_fail(&worker->job, NO_LOC,
              "kernel '%s' faulted in work-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64
              "): %s\n    at 0x%" PRIx64 ": %s",

@@ -52,6 +52,16 @@ Elf64_Shdr elf_section(const ElfFile *file, uint32_t index)
     return section;
 }
 
+Elf64_Shdr elf_section_named(const ElfFile *file, const char *name)
+{
+    for (uint32_t i = 0; file->header.e_shstrndx && i < file->header.e_shnum; i++) {
+        Elf64_Shdr section = elf_section(file, i);
+        if (!strcmp(elf_string(file, file->header.e_shstrndx, section.sh_name), name))
+            return section;
+    }
+    return (Elf64_Shdr){0};
+}
+
 ByteSpan elf_contents(const ElfFile *file, Elf64_Shdr section)
 {
     return elf_part(file, file->whole, section.sh_offset, section.sh_size, "a section");

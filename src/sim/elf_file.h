@@ -33,6 +33,10 @@ void elf_read_entry(const ElfFile *file, ByteSpan whole, uint64_t offset, uint32
                     void *entry, size_t size, const char *what);
 
 Elf64_Shdr elf_section(const ElfFile *file, uint32_t index);
+
+/* All zeroes, and so without contents, if there is none. */
+Elf64_Shdr elf_section_named(const ElfFile *file, const char *name);
+
 ByteSpan elf_contents(const ElfFile *file, Elf64_Shdr section);
 Elf64_Sym elf_symbol(const ElfFile *file, ByteSpan table, uint32_t index);
 

@@ -99,7 +99,8 @@ class Shape(CliTest):
         return self.cruller("--target=xe-lp", "-S", "k.cl", "-o", "-", *options, status=status)
 
     def branches(self, body):
-        return re.findall(r"\b(if|else|endif|while|break|jmpi) (?:\(|L)", self.listing(body).stdout)
+        code = re.sub("//.*", "", self.listing(body).stdout)
+        return re.findall(r"\b(if|else|endif|while|break|jmpi) (?:\(|L)", code)
 
     def test_the_width_follows_the_demand(self):
         self.assertEqual([self.width(count) for count in (8, 36, 80)], [32, 16, 8])

@@ -182,6 +182,21 @@ static void emit_block(Assembler *assembler, const Layout *layout)
     kernel->compiled.stats.instructions += branch.count;
 }
 
+static void mark_block(const Assembler *assembler, uint32_t block)
+{
+    const AmdCodeList *list = &assembler->code->blocks.items[block];
+    uint32_t word = assembler->layouts[block].start, words[AMD_MAX_INST_WORDS];
+    for (uint32_t index = 0; index < list->count; index += amd_code_width(&list->items[index])) {
+        const AmdCodeInst *item = &list->items[index];
+        AmdInst pair[2];
+        for (unsigned half = 0; half < amd_code_width(item); half++)
+            trace_mark(assembler->kernel->compiled.trace, word * sizeof word, item[half].loc,
+                       item[half].inst.dst[0] != AMD_NO_OPERAND);
+        if (!amd_has(&item->inst, AMD_OP_BRANCH))
+            word += encode(assembler->code, amd_code_whole(item, pair), item->loc, words);
+    }
+}
+
 static void finish_stats(const AmdChip *chip, AmdKernel *kernel)
 {
     KernelStats *stats = &kernel->compiled.stats;
@@ -220,6 +235,8 @@ void amd_assemble(const AmdCode *code, AmdKernel *kernel, Arena *kernel_arena)
     kernel->code.count = words;
     for (uint32_t block = 0; block < block_count; block++)
         emit_block(&assembler, &assembler.layouts[block]);
+    for (uint32_t block = 0; kernel->compiled.trace && block < block_count; block++)
+        mark_block(&assembler, block);
     finish_stats(code->chip, kernel);
     arena_destroy(scratch);
 }

@@ -132,7 +132,9 @@ static void exchange(Lowering *lowering, Place a, Place b)
 void lower_copies(Lowering *lowering, const MachInst *copy)
 {
     copy_orderer_order(&lowering->orderer, copy);
-    ARRAY_FOREACH (CopyStep, step, &lowering->orderer.steps)
+    ARRAY_FOREACH (CopyStep, step, &lowering->orderer.steps) {
+        lowering->loc = step->loc;
         (step->exchange ? exchange : move)(lowering, place_of(lowering, step->to),
                                            place_of(lowering, step->from));
+    }
 }

@@ -2,6 +2,7 @@
 #include "amd/codegen/selector.h"
 #include "base/bitset.h"
 #include "ir/cfg.h"
+#include "machine/names.h"
 
 void sel_refuse(const Selector *sel, const IrInst *inst)
 {
@@ -137,6 +138,9 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
     sel_plan_inputs(&sel);
     IR_FOREACH_BLOCK (block, ir)
         select_block(&sel, block);
+    for (IrValue value = 1; value < ir->names.count; value++)
+        if (sel.values[value].low.kind != MACH_ABSENT)
+            mach_name_words(function, sel_value(&sel, value), ir->names.items[value]);
     sel_finish_prologue(&sel);
     arena_destroy(scratch);
 }

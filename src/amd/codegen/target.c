@@ -69,6 +69,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
     target.classes[AMD_CLASS_SCC] = (MachClass){
         .name = "cc", .count = 1, .limit = 1, .cfg = MACH_PHYSICAL, .spills_to = MACH_NO_CLASS};
     target.classes[AMD_CLASS_SGPR] = (MachClass){.name = "s",
+                                                 .title = "SGPRs",
                                                  .count = AMD_VCC + amd_mask_dwords(chip),
                                                  .limit = MIN(most, sgprs),
                                                  .most = sgprs,
@@ -83,6 +84,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
                                                  .host = AMD_CLASS_VGPR,
                                                  .per_host = (uint8_t)chip->wave_size};
     target.classes[AMD_CLASS_VGPR] = (MachClass){.name = "v",
+                                                 .title = "VGPRs",
                                                  .count = AMD_MAX_VGPRS,
                                                  .limit = MIN(most, vgpr_limit(chip, signature)),
                                                  .least = WIDEST_INSTRUCTION_VGPRS,

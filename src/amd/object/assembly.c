@@ -70,11 +70,13 @@ static void write_code(const Assembly *assembly, const AmdKernel *kernel, uint32
     Buffer *out = assembly->out;
     const uint64_t *targets = find_branch_targets(assembly, kernel);
     uint32_t next_fixup = 0;
+    TraceCursor cursor = {.trace = kernel->compiled.trace};
     for (uint32_t word = 0;;) {
         if (bitset_has(targets, word))
             buffer_printf(out, ".L%u_%u:\n", number, word);
         if (word == kernel->code.count)
             return;
+        trace_print_line(out, &cursor, word * sizeof word, ";");
         AmdInst inst[2];
         word += decode_at(assembly, kernel, word, inst);
         buffer_putc(out, '\t');
@@ -89,6 +91,7 @@ static void write_code(const Assembly *assembly, const AmdKernel *kernel, uint32
                 snprintf(label, sizeof label, ".L%u_%u", number, word + inst->immediate);
             amd_print(out, assembly->program->chip, inst, label);
         }
+        trace_print_names(out, &cursor, ";");
         buffer_putc(out, '\n');
     }
 }

@@ -8,6 +8,8 @@
  * And it takes the file's size from the section headers, so those come last. */
 #include "amd/object/contents.h"
 
+#include "machine/debug_lines.h"
+
 #include <elf.h>
 
 #define PAGE_BYTES 4096
@@ -29,11 +31,14 @@ typedef enum SectionId {
     SECTION_SYMTAB,
     SECTION_SHSTRTAB,
     SECTION_STRTAB,
+    SECTION_DEBUG_LINE, /* these are only there with -g */
+    SECTION_DEBUG_INFO,
+    SECTION_DEBUG_ABBREV,
     SECTION_COUNT
 } SectionId;
 
 static const struct {
-    char name[10];
+    char name[14];
     uint8_t type, flags, link, align, entry_size;
 } section_kinds[SECTION_COUNT] = {
     [SECTION_NOTE] = {".note", SHT_NOTE, SHF_ALLOC, 0, 4, 0},
@@ -49,6 +54,9 @@ static const struct {
     [SECTION_SYMTAB] = {".symtab", SHT_SYMTAB, 0, SECTION_STRTAB, 8, sizeof(Elf64_Sym)},
     [SECTION_SHSTRTAB] = {".shstrtab", SHT_STRTAB, 0, 0, 1, 0},
     [SECTION_STRTAB] = {".strtab", SHT_STRTAB, 0, 0, 1, 0},
+    [SECTION_DEBUG_LINE] = {".debug_line", SHT_PROGBITS, 0, 0, 1, 0},
+    [SECTION_DEBUG_INFO] = {".debug_info", SHT_PROGBITS, 0, 0, 1, 0},
+    [SECTION_DEBUG_ABBREV] = {".debug_abbrev", SHT_PROGBITS, 0, 0, 1, 0},
 };
 
 /* The first also holds the file's headers. */
@@ -70,6 +78,8 @@ typedef struct Writer {
     const ProgramRequest *program;
     Arena *scratch;
     Elf64_Shdr sections[SECTION_COUNT];
+    SectionId section_count;
+    DebugSections debug;
     Buffer note, names, section_names;
     U32Array globals;
     /* The null symbol, the globals, and then each kernel's code and descriptor. A value is an
@@ -155,7 +165,7 @@ static uint32_t dynamic_symbol_count(const Writer *writer)
 static void size_sections(Writer *writer)
 {
     Elf64_Shdr *sections = writer->sections;
-    for (SectionId id = 0; id < SECTION_COUNT; id++)
+    for (SectionId id = 0; id < writer->section_count; id++)
         sections[id] =
             (Elf64_Shdr){.sh_name = add_name(&writer->section_names, section_kinds[id].name),
                          .sh_type = section_kinds[id].type,
@@ -179,13 +189,13 @@ static void size_sections(Writer *writer)
     sections[SECTION_SHSTRTAB].sh_size = writer->section_names.size;
 }
 
-/* Returns where the section headers go. */
+/* Returns where the last of these sections ends. */
 static uint64_t assign_addresses(Writer *writer)
 {
     Elf64_Shdr *sections = writer->sections;
     uint64_t offset = sizeof(Elf64_Ehdr) + COUNT_OF(segments) * sizeof(Elf64_Phdr), gap = 0;
     uint64_t page = MAX(PAGE_BYTES, sections[SECTION_DATA].sh_addralign);
-    for (SectionId id = SECTION_NOTE; id < SECTION_COUNT; id++) {
+    for (SectionId id = SECTION_NOTE; id <= SECTION_STRTAB; id++) {
         Elf64_Shdr *section = &sections[id];
         if (id == SECTION_TEXT || id == SECTION_DYNAMIC)
             gap += page;
@@ -195,7 +205,23 @@ static uint64_t assign_addresses(Writer *writer)
     }
     ARRAY_FOREACH (Elf64_Sym, symbol, &writer->symbols)
         symbol->st_value += sections[symbol->st_shndx].sh_addr;
-    return align_up(offset, 8);
+    return offset;
+}
+
+/* These hold the kernels' addresses, so they come after all else. Returns where they end. */
+static uint64_t place_debug_sections(Writer *writer, uint64_t offset)
+{
+    DebugSections *debug = &writer->debug;
+    *debug = debug_sections_create(writer->scratch);
+    for (uint32_t i = 0; i < writer->program->kernel_count; i++)
+        debug_sections_add(debug, writer->program->kernels[i],
+                           writer->symbols.items[writer->first_kernel_symbol + 2 * i].st_value);
+    const size_t sizes[] = {debug->line.size, debug->info.size, debug->abbrev.size};
+    for (size_t i = 0; i < COUNT_OF(sizes); offset += sizes[i++]) {
+        writer->sections[SECTION_DEBUG_LINE + i].sh_offset = offset;
+        writer->sections[SECTION_DEBUG_LINE + i].sh_size = sizes[i];
+    }
+    return offset;
 }
 
 static char *section_bytes(const Writer *writer, SectionId id)
@@ -335,6 +361,11 @@ static void write_tables(const Writer *writer)
     fill_section(writer, SECTION_SHSTRTAB, writer->section_names.bytes);
     fill_section(writer, SECTION_SYMTAB, writer->symbols.items);
     write_dynamic_symbols(writer);
+    if (writer->section_count == SECTION_COUNT) {
+        fill_section(writer, SECTION_DEBUG_LINE, writer->debug.line.bytes);
+        fill_section(writer, SECTION_DEBUG_INFO, writer->debug.info.bytes);
+        fill_section(writer, SECTION_DEBUG_ABBREV, writer->debug.abbrev.bytes);
+    }
 }
 
 static Elf64_Phdr program_header(const Writer *writer, size_t index)
@@ -369,27 +400,31 @@ static void write_headers(const Writer *writer, uint64_t section_headers)
                          .e_phentsize = sizeof(Elf64_Phdr),
                          .e_phnum = COUNT_OF(segments),
                          .e_shentsize = sizeof(Elf64_Shdr),
-                         .e_shnum = SECTION_COUNT,
+                         .e_shnum = writer->section_count,
                          .e_shstrndx = SECTION_SHSTRTAB};
     memcpy(writer->file, &header, sizeof header);
     for (size_t i = 0; i < COUNT_OF(segments); i++) {
         Elf64_Phdr segment = program_header(writer, i);
         memcpy(writer->file + sizeof header + i * sizeof segment, &segment, sizeof segment);
     }
-    memcpy(writer->file + section_headers, writer->sections, sizeof writer->sections);
+    memcpy(writer->file + section_headers, writer->sections,
+           writer->section_count * sizeof(Elf64_Shdr));
 }
 
 void amd_write_code_object(const ProgramRequest *program, Buffer *out)
 {
     Arena *scratch = arena_create(out->arena->job);
+    bool has_lines = program->line_table && program->kernel_count;
     Writer writer = {.program = program,
+                     .section_count = has_lines ? SECTION_COUNT : SECTION_DEBUG_LINE,
                      .scratch = scratch,
                      .note.arena = scratch,
                      .names.arena = scratch,
                      .section_names.arena = scratch};
     size_sections(&writer);
-    uint64_t section_headers = assign_addresses(&writer);
-    size_t size = section_headers + sizeof writer.sections;
+    uint64_t end = assign_addresses(&writer);
+    uint64_t section_headers = align_up(has_lines ? place_debug_sections(&writer, end) : end, 8);
+    size_t size = section_headers + writer.section_count * sizeof(Elf64_Shdr);
     writer.file = memset(buffer_extend(out, size), 0, size);
     write_headers(&writer, section_headers);
     write_tables(&writer);

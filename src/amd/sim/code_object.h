@@ -40,6 +40,7 @@ typedef struct LoadedKernel {
     uint32_t kernarg_bytes;
     U32Array argument_offsets;
     ARRAY(HiddenArgument) hidden_arguments;
+    U32Array functions; /* its own, and then all that it can call */
     bool may_use_global_atomics;
 } LoadedKernel;
 
@@ -69,7 +70,8 @@ typedef struct CodeObject {
     ARRAY(LoadedSymbol) symbols;
     ARRAY(LoadedFunction) functions; /* by address, and apart */
     ARRAY(LoadedKernel) kernels;     /* beside binary.kernels */
-    StringArray printf_formats;      /* as the metadata has them */
+    LineTable lines;
+    StringArray printf_formats; /* as the metadata has them */
 } CodeObject;
 
 _Noreturn void code_object_malformed(Arena *arena, const CodeObject *object, const char *format,
@@ -93,5 +95,11 @@ unsigned code_object_decode(const CodeObject *object, uint32_t address, uint32_t
 /* Whether the instruction has a branch target, and which. */
 bool code_object_branch_target(const AmdInst *inst, uint32_t address, uint32_t *target);
 
+void code_object_describe_files(const CodeObject *object, const KernelStats *stats,
+                                KernelCode *code);
+void code_object_add_accesses(Arena *arena, const AmdChip *chip, const AmdInst *inst,
+                              CodeLine *line);
+
+KernelCode code_object_describe_code(Arena *arena, const Binary *binary, uint32_t kernel);
 void code_object_disassemble(const Binary *binary, Buffer *out);
 void code_object_run(Job *job, const Binary *binary, uint32_t kernel, Launch *launch);

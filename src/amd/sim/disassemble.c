@@ -1,9 +1,10 @@
 /* Lists every function of a code object in llvm-mc's syntax, block by block. A label is named after
  * its address, which is how a fault names an instruction. A call does not end a block, and a jump
- * through registers leads nowhere. */
+ * through registers leads nowhere unless it is a far branch, which adds a literal to the PC. */
 #include "amd/sim/code_object.h"
 
 #include "base/bitset.h"
+#include "base/map.h"
 #include "sim/listing.h"
 
 #include <stdio.h>
@@ -22,6 +23,7 @@ typedef struct Lister {
     uint64_t *labels;   /* by word: an instruction starts there, and a branch goes there */
     uint32_t *block_at; /* by word, where a block starts */
     ARRAY(ListedBlock) blocks;
+    Map far_targets; /* by the address of an s_setpc_b64 */
 } Lister;
 
 typedef struct Line {
@@ -43,8 +45,9 @@ static Line read_line(const Lister *lister, uint32_t at)
     line.next = at + MAX(size, 4);
     if (size) {
         unsigned op = line.inst->op;
-        line.branches = code_object_branch_target(line.inst, at, &line.target) &&
-                        line.target >= lister->function->begin &&
+        if (!code_object_branch_target(line.inst, at, &line.target))
+            line.target = op == AMD_S_SETPC_B64 ? map_get(&lister->far_targets, at) : 0;
+        line.branches = line.target && line.target >= lister->function->begin &&
                         line.target < lister->function->end;
         line.falls_through = op != AMD_S_BRANCH && op != AMD_S_ENDPGM && op != AMD_S_SETPC_B64;
     }
@@ -54,6 +57,26 @@ static Line read_line(const Lister *lister, uint32_t at)
 static bool goes_to_label(const Lister *lister, const Line *line)
 {
     return line->branches && bitset_has(lister->labels, word_of(lister, line->target));
+}
+
+static void find_far_targets(Lister *lister)
+{
+    uint32_t taken_pc = 0, target = 0;
+    for (uint32_t at = lister->function->begin; lister->function->end - at >= 4;) {
+        Line line = read_line(lister, at);
+        unsigned op = line.is_known ? line.inst->op : AMD_NO_OP;
+        if (op == AMD_S_SETPC_B64)
+            *map_slot(lister->arena, &lister->far_targets, at) = target;
+        if (taken_pc && amd_is_salu(line.inst) && op && line.inst->src[1] == AMD_LITERAL) {
+            target = taken_pc + line.inst->literal;
+            taken_pc = 0;
+        }
+        if (op == AMD_S_GETPC_B64)
+            taken_pc = line.next;
+        if (op == AMD_S_SETPC_B64 || op == AMD_S_SWAPPC_B64)
+            target = 0;
+        at = line.next;
+    }
 }
 
 static void find_labels(Lister *lister, size_t words)
@@ -110,7 +133,6 @@ static void find_edges(Lister *lister)
 static uint32_t list_line(const Lister *lister, uint32_t at, Buffer *out)
 {
     Line line = read_line(lister, at);
-    buffer_putc(out, '\t');
     if (line.is_known) {
         char label[16];
         snprintf(label, sizeof label, LABEL_FORMAT, line.target);
@@ -121,12 +143,11 @@ static uint32_t list_line(const Lister *lister, uint32_t at, Buffer *out)
         memcpy(&word, lister->object->image + at, sizeof word);
         buffer_printf(out, ".long 0x%08x", word);
     }
-    buffer_putc(out, '\n');
     return line.next;
 }
 
-static void list_function(Arena *arena, const CodeObject *object, const LoadedFunction *function,
-                          Buffer *out)
+static Lister survey_function(Arena *arena, const CodeObject *object,
+                              const LoadedFunction *function)
 {
     size_t words = (function->end - function->begin) / 4 + 1;
     Lister lister = {.arena = arena,
@@ -134,17 +155,66 @@ static void list_function(Arena *arena, const CodeObject *object, const LoadedFu
                      .function = function,
                      .labels = bitset_create(arena, words),
                      .block_at = ARENA_UNINIT(arena, uint32_t, words)};
+    find_far_targets(&lister);
     find_labels(&lister, words);
     find_blocks(&lister);
     find_edges(&lister);
+    return lister;
+}
+
+static CodeBlock describe_block(const Lister *lister, const ListedBlock *block, KernelCode *code)
+{
+    Arena *arena = lister->arena;
+    CodeBlock described = {.first = code->lines.count, .succs = block->succs};
+    for (uint32_t at = block->begin; at < block->end;) {
+        Line line = read_line(lister, at);
+        Buffer text = {.arena = arena};
+        CodeLine entry = {.address = at};
+        at = list_line(lister, at, &text);
+        entry.text = buffer_string(&text);
+        for (unsigned half = 0; line.is_known && half <= (line.inst->encoding == AMD_VOPD); half++)
+            code_object_add_accesses(arena, lister->object->chip, &line.inst[half], &entry);
+        described.is_divergent = line.is_known && (line.inst->op == AMD_S_CBRANCH_EXECZ ||
+                                                   line.inst->op == AMD_S_CBRANCH_EXECNZ);
+        ARRAY_PUSH(arena, &code->lines, entry);
+    }
+    described.end = code->lines.count;
+    return described;
+}
+
+KernelCode code_object_describe_code(Arena *arena, const Binary *binary, uint32_t kernel)
+{
+    const CodeObject *object = (const CodeObject *)binary;
+    KernelCode code = {0};
+    code_object_describe_files(object, &binary->kernels.items[kernel].stats, &code);
+    ARRAY_FOREACH (const uint32_t, function, &object->kernels.items[kernel].functions) {
+        Lister lister = survey_function(arena, object, &object->functions.items[*function]);
+        uint32_t first = code.blocks.count;
+        ARRAY_FOREACH (ListedBlock, block, &lister.blocks) {
+            ARRAY_FOREACH (uint32_t, succ, &block->succs)
+                *succ += first;
+            ARRAY_PUSH(arena, &code.blocks, describe_block(&lister, block, &code));
+            ARRAY_LAST(&code.blocks).starts_callee = first && block == lister.blocks.items;
+        }
+    }
+    return code;
+}
+
+static void list_function(Arena *arena, const CodeObject *object, const LoadedFunction *function,
+                          Buffer *out)
+{
+    Lister lister = survey_function(arena, object, function);
     buffer_printf(out, "%s: ; at 0x%x\n", function->name, function->begin);
     for (uint32_t number = 0; number < lister.blocks.count; number++) {
         const ListedBlock *block = &lister.blocks.items[number];
         sim_list_block_start(out, ";", number, &block->preds);
         if (bitset_has(lister.labels, word_of(&lister, block->begin)))
             buffer_printf(out, LABEL_FORMAT ":\n", block->begin);
-        for (uint32_t at = block->begin; at < block->end;)
+        for (uint32_t at = block->begin; at < block->end;) {
+            buffer_putc(out, '\t');
             at = list_line(&lister, at, out);
+            buffer_putc(out, '\n');
+        }
         sim_list_block_end(out, ";", number, &block->succs);
     }
 }

@@ -199,5 +199,7 @@ ByteSpan code_object_load_elf(Arena *arena, CodeObject *object, ByteSpan file)
         else if (section.sh_type == SHT_RELA && (section.sh_flags & SHF_ALLOC))
             apply_relocations(&loader, section);
     }
+    object->lines = lines_read(
+        &loader.elf, elf_contents(&loader.elf, elf_section_named(&loader.elf, ".debug_line")));
     return find_metadata(&loader);
 }

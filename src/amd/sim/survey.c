@@ -146,6 +146,7 @@ static void add_up_kernel(Arena *arena, CodeObject *object, const FunctionSummar
         if (bitset_has(reached, index))
             continue;
         bitset_add(reached, index);
+        ARRAY_PUSH(arena, &loaded->functions, index);
         const FunctionSummary *summary = &summaries[index];
         stats->instructions += summary->instructions;
         stats->code_bytes +=
@@ -167,6 +168,6 @@ void code_object_survey(Arena *arena, CodeObject *object)
     for (uint32_t i = 0; i < object->functions.count; i++)
         summaries[i] = summarise(scratch, object, object->functions.items[i]);
     for (uint32_t i = 0; i < object->kernels.count; i++)
-        add_up_kernel(scratch, object, summaries, i);
+        add_up_kernel(arena, object, summaries, i);
     arena_destroy(scratch);
 }

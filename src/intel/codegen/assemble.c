@@ -81,6 +81,8 @@ void intel_assemble(const IntelCode *code, IntelKernel *kernel, bool compact, bo
                                            item->address_index});
         if (intel_is_branch(&item->inst))
             ARRAY_PUSH(code->arena, &branches, i);
+        if (kernel->compiled.trace)
+            trace_mark(kernel->compiled.trace, size, item->loc, item->inst.dst.file == INTEL_GRF);
         offsets[i] = size;
         size += length;
     }

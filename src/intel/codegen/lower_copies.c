@@ -81,7 +81,9 @@ static void exchange(Emitter *emitter, Slice slice, MachOperand a, MachOperand b
 void lower_parallel_copy(Emitter *emitter, const MachInst *copy)
 {
     copy_orderer_order(&emitter->orderer, copy);
-    ARRAY_FOREACH (CopyStep, step, &emitter->orderer.steps)
+    ARRAY_FOREACH (CopyStep, step, &emitter->orderer.steps) {
+        emitter->loc = step->loc;
         FOREACH_SLICE(slice, emitter, emitter_class(emitter, step->to) == INTEL_CLASS_UNIFORM, 16)
-    (step->exchange ? exchange : move)(emitter, slice, step->to, step->from);
+        (step->exchange ? exchange : move)(emitter, slice, step->to, step->from);
+    }
 }

@@ -1,6 +1,7 @@
 /* Walks a structured function in order, and hands each instruction to the file for its kind. */
 #include "intel/codegen/selector.h"
 #include "ir/cfg.h"
+#include "machine/names.h"
 
 void pick_refuse(const IntelSelector *sel, const IrInst *inst)
 {
@@ -98,6 +99,9 @@ void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules)
     pick_plan_inputs(&sel);
     IR_FOREACH_BLOCK (block, ir)
         select_block(&sel, block);
+    for (IrValue value = 1; value < ir->names.count; value++)
+        if (sel.values[value].low.kind != MACH_ABSENT)
+            mach_name_words(unit->function, pick_value(&sel, value), ir->names.items[value]);
     pick_finish_prologue(&sel);
     arena_destroy(scratch);
 }

@@ -49,6 +49,9 @@ MachFunction *intel_function_create(Arena *arena, const char *name)
         .print_special = print_special};
     target.classes[INTEL_CLASS_LANE].copy_temporaries =
         1; /* each lane's address of the first slot */
+    target.classes[INTEL_CLASS_FLAG].title = "flags";
+    target.classes[INTEL_CLASS_UNIFORM].title = "uniform values";
+    target.classes[INTEL_CLASS_LANE].title = "per-lane values";
     return mach_function_create(arena, &target, name);
 }
 
@@ -123,6 +126,35 @@ static unsigned choose_simd(const IntelUnit *unit)
     return simd;
 }
 
+/* Follows choose_simd(). */
+static const char *reason_for_simd(const IntelUnit *unit, unsigned simd, Arena *arena)
+{
+    const KernelSignature *signature = unit->kernel->compiled.signature;
+    const MachDemand *peak = &unit->function->peak;
+    unsigned wider = 2 * simd, group = kernel_max_group_size(signature);
+    if (signature->required_subgroup_size || unit->options->simd)
+        return arena_printf(arena, "SIMD%u, as %s asks.", simd,
+                            signature->required_subgroup_size ? "the kernel" : "an option");
+    if (simd == 32)
+        return "SIMD32, the widest.";
+    if (group <= simd)
+        return arena_printf(arena, "SIMD%u, as a group of %u work-items fills no more.", simd,
+                            group);
+    uint32_t flags = peak->of[INTEL_CLASS_FLAG], flag_room = flag_limit(unit, wider);
+    uint32_t values = peak->of[INTEL_CLASS_LANE] + (flags > flag_room && wider < 32 ? flags : 0);
+    uint32_t room = values_within(frame_for(unit, wider), grf_limit(unit));
+    values = MAX(values, (uint32_t)WIDEST_INSTRUCTION_VALUES);
+    Buffer text = {.arena = arena};
+    buffer_printf(&text, "SIMD%u.", simd);
+    if (values > room)
+        buffer_printf(&text, " SIMD%u has room for %u per-lane values, %u fewer than are needed.",
+                      wider, room, values - room);
+    if (flags > flag_room && wider == 32)
+        buffer_printf(&text, " SIMD32 has room for %u flags, %u fewer than are needed.", flag_room,
+                      flags - flag_room);
+    return buffer_string(&text);
+}
+
 static void set_size(MachClass *class, unsigned limit, unsigned most)
 {
     class->limit = (uint16_t)limit;
@@ -149,4 +181,7 @@ void intel_divide_file(IntelUnit *unit)
     set_size(&classes[INTEL_CLASS_LANE], limit, most);
     classes[INTEL_CLASS_LANE].least = WIDEST_INSTRUCTION_VALUES;
     unit->frame = frame;
+    KernelTrace *trace = unit->kernel->compiled.trace;
+    if (unit->options->explain)
+        trace->width_reason = reason_for_simd(unit, frame.simd, trace->arena);
 }

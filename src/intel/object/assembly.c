@@ -50,16 +50,19 @@ static void write_kernel(const Assembly *assembly, const IntelKernel *kernel)
     Buffer *out = assembly->out;
     const uint64_t *targets = find_branch_targets(assembly, kernel);
     uint32_t next_fixup = 0;
+    TraceCursor cursor = {.trace = kernel->compiled.trace};
     buffer_printf(out, "// kernel %s\n", kernel->compiled.signature->name);
     IntelInst inst;
     for (uint32_t offset = 0, size; offset < kernel->code.size; offset += size) {
         size = decode_at(assembly, kernel, offset, &inst);
         if (bitset_has(targets, offset))
             buffer_printf(out, "L%u:\n", assembly->base + offset);
+        trace_print_line(out, &cursor, offset, "//");
         buffer_putc(out, '\t');
         intel_print(out, assembly->program->chip, &inst, assembly->base + offset);
         if (next_fixup < kernel->fixups.count && kernel->fixups.items[next_fixup].offset == offset)
             write_fixup(assembly, &kernel->fixups.items[next_fixup++]);
+        trace_print_names(out, &cursor, "//");
         buffer_putc(out, '\n');
     }
     buffer_putc(out, '\n');

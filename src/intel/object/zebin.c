@@ -6,6 +6,7 @@
 #include "intel/object/contents.h"
 #include "intel/object/statistics.h"
 #include "ir/globals.h"
+#include "machine/debug_lines.h"
 
 #include <elf.h>
 
@@ -251,6 +252,29 @@ static void write_descriptions(Writer *writer)
     end_section(writer, section);
 }
 
+/* The kernels' symbols are the first, in order. */
+static void write_debug_section(Writer *writer, const char *name, const Buffer *contents,
+                                const U32Array *addresses)
+{
+    Elf64_Shdr section = begin_section(writer, add_name(writer, "", name), SHT_PROGBITS, 0);
+    buffer_append(writer->out, contents->bytes, contents->size);
+    end_section(writer, section);
+    section = begin_relocations(writer, add_name(writer, ".rel", name), writer->sections.count - 1);
+    for (uint32_t i = 0; i < addresses->count; i++)
+        add_relocation(writer, addresses->items[i], 1 + i, RELOCATE_64);
+    end_section(writer, section);
+}
+
+static void write_line_tables(Writer *writer)
+{
+    DebugSections debug = debug_sections_create(writer->scratch);
+    for (uint32_t i = 0; i < writer->program->kernel_count; i++)
+        debug_sections_add(&debug, writer->program->kernels[i], 0);
+    write_debug_section(writer, ".debug_line", &debug.line, &debug.line_addresses);
+    write_debug_section(writer, ".debug_info", &debug.info, &debug.info_addresses);
+    write_debug_section(writer, ".debug_abbrev", &debug.abbrev, &(U32Array){0});
+}
+
 static void write_tables(Writer *writer)
 {
     Elf64_Shdr *symbols = &writer->sections.items[SECTION_SYMBOLS];
@@ -303,6 +327,8 @@ void intel_write_zebin(const ProgramRequest *program, Buffer *out)
         write_code(&writer, intel_program_kernel(program, i));
     write_data_and_relocations(&writer);
     write_descriptions(&writer);
+    if (program->line_table && program->kernel_count)
+        write_line_tables(&writer);
     write_tables(&writer);
     write_headers(&writer);
     arena_destroy(scratch);

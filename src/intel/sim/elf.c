@@ -39,14 +39,10 @@ static bool starts_with(const char *name, const char *prefix)
 
 bool zebin_find_section(const ElfFile *file, const char *name, ByteSpan *contents)
 {
-    for (uint32_t i = 0; i < file->header.e_shnum; i++) {
-        Elf64_Shdr section = elf_section(file, i);
-        if (!strcmp(section_name(file, section), name)) {
-            *contents = elf_contents(file, section);
-            return true;
-        }
-    }
-    return false;
+    Elf64_Shdr section = elf_section_named(file, name);
+    if (section.sh_type != SHT_NULL)
+        *contents = elf_contents(file, section);
+    return section.sh_type != SHT_NULL;
 }
 
 static const IntelChip *read_chip(const ElfFile *file)
@@ -90,6 +86,7 @@ static void load_code(const Loader *loader, uint32_t index, const char *name, By
         elf_malformed(loader->file, "section %u is too large", index);
     ZebinCode code = {
         .name = arena_string(arena, name, strlen(name)),
+        .section = index,
         .size = size_without_padding(contents),
         .bytes = (uint8_t *)arena_string(arena, (const char *)contents.bytes, contents.size),
         .patched = (uint8_t *)arena_string(arena, (const char *)contents.bytes, contents.size)};

@@ -15,6 +15,7 @@ static Binary *open_zebin(Arena *arena, const char *name, const void *bytes, siz
     zebin_load_elf(&file, zebin);
     zebin_read_info(&file, zebin);
     zebin_survey(&file, zebin);
+    zebin_read_lines(&file, zebin);
     zebin->binary.format = &intel_binary_format;
     zebin->binary.target = zebin->chip->name;
     return &zebin->binary;
@@ -24,5 +25,6 @@ const BinaryFormat intel_binary_format = {
     .recognises = is_zebin,
     .open = open_zebin,
     .disassemble = zebin_disassemble,
+    .describe_code = zebin_describe_code,
     .run = zebin_run,
 };

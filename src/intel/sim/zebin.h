@@ -31,6 +31,7 @@ typedef struct Binding {
 
 typedef struct ZebinCode {
     const char *name;
+    uint32_t section;
     uint32_t size;            /* without the padding */
     uint8_t *bytes, *patched; /* as the file has them, and relocated */
 } ZebinCode;
@@ -73,5 +74,9 @@ void zebin_read_info(const ElfFile *file, Zebin *zebin);
 /* Then their statistics. */
 void zebin_survey(const ElfFile *file, Zebin *zebin);
 
+/* And their source lines, if there is a table of them. */
+void zebin_read_lines(const ElfFile *file, Zebin *zebin);
+
+KernelCode zebin_describe_code(Arena *arena, const Binary *binary, uint32_t index);
 void zebin_disassemble(const Binary *binary, Buffer *out);
 void zebin_run(Job *job, const Binary *binary, uint32_t kernel, Launch *launch);

@@ -5,7 +5,7 @@
 
 IrValue lower_slot(Lowering *lowering, const Identifier *name, const Type *type, SourceLoc loc)
 {
-    IrSlot slot = {.name = name ? lower_keep(lowering, name->chars) : "temporary",
+    IrSlot slot = {.name = name ? lower_keep(lowering, name->chars) : IR_UNNAMED_SLOT,
                    .size = MAX(type->size, 1),
                    .align = MAX(type->align, type->plain->align),
                    .loc = loc};

@@ -111,6 +111,10 @@ Place lower_variable(Lowering *lowering, Symbol *variable)
     if (lives_in_registers(variable)) {
         if (is_new)
             variable->storage = lower_new_variable(lowering, type).variable;
+        if (is_new && variable->name && lowering->input->options->keep_names)
+            ir_variables_name(
+                lowering->variables, variable->storage,
+                (IrName){lower_keep(lowering, variable->name->chars), variable->loc, false});
         place.variable = variable->storage;
         return place;
     }
