@@ -175,8 +175,14 @@ static const BitRange field_ranges[FIELD_COUNT][INTEL_GENERATION_COUNT][FIELD_RA
 #undef LIST
 };
 
+/* With a sanitizer's checks in every copy, the encoder would take minutes to compile. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define UNROLLED _Pragma("GCC unroll 16")
 #define SPECIALISED static inline __attribute__((always_inline))
+#else
+#define UNROLLED
+#define SPECIALISED static inline
+#endif
 
 SPECIALISED uint64_t gather_bits(const InstBits *bits, const BitRange *ranges, unsigned count)
 {
