@@ -45,9 +45,9 @@ static const void *find_amd_chip(const char *name)
 #define AMD_TARGET(number, lanes, products)                                                       \
     {                                                                                             \
         .name = "gfx" #number, .description = "AMD " products ", wave" #lanes,                    \
-        .macros =                                                                                 \
-            (const char *const[]){"__CRULLER_AMD__", "__CRULLER_GFX" #number "__", "FP_FAST_FMA", \
-                                  "FP_FAST_FMAF",    "FP_FAST_FMA_HALF",           NULL},         \
+        .macros = (const char *const[]){"__CRULLER_AMD__",  ("__CRULLER_GFX" #number "__"),       \
+                                        "FP_FAST_FMA",      "FP_FAST_FMAF",                       \
+                                        "FP_FAST_FMA_HALF", NULL},                                \
         .binary_ending = ".hsaco", .backend = &amd_backend, .find_chip = find_amd_chip,           \
         .extensions = amd_extensions, .subgroup_width = (lanes), .local_memory_bytes = 64 * 1024, \
         .least_registers = AMD_LEAST_REGISTERS, .most_registers = AMD_MAX_VGPRS                   \
