@@ -60,9 +60,6 @@ class Blocks(ZebinTest):
                           "START B2 <-B1", "END B2 ->B1"])
 
 
-
-
-
 class Malformed(ZebinTest):
     def refusal(self, contents):
         return self.launch(self.write("bad.zebin", contents), status=1).stderr

@@ -4,8 +4,9 @@
  * or a taken branch have followed. An instruction with no lane enabled touches no register.
  *
  * A thread is idle while it has no lane on. It then drops its masked instructions, waits and all.
- * IGC's code needs three allowances: a sync is never dropped, a dropped wait still counts for what
- * was itself started idly, and a dropped distance counts once lanes are on again. */
+ * IGC's code needs allowances: a sync and a wait for sources are never dropped, a dropped wait
+ * still counts for what was itself started idly, and a dropped distance counts once lanes are on
+ * again. */
 
 #include "intel/sim/thread.h"
 
@@ -36,13 +37,16 @@ static void do_waits(Scoreboard *board, const IntelInst *inst, bool is_dropped)
     uint64_t *done = is_dropped ? &board->idle_done : &board->done;
     if (inst->distance && board->issued >= inst->distance)
         *done = MAX(*done, board->issued + 1 - inst->distance);
-    unsigned heeded = is_dropped ? board->idle_tokens : ALL_TOKENS;
-    if (inst->token_use && heeded >> inst->token & 1)
-        await_token(board, inst->token, inst->token_use != INTEL_AWAITS_SOURCES);
+
+    if (inst->token_use)
+        await_token(board, inst->token,
+                    inst->token_use != INTEL_AWAITS_SOURCES &&
+                        (!is_dropped || board->idle_tokens >> inst->token & 1));
     if (inst->op != INTEL_SYNC ||
         (inst->function != INTEL_SYNC_ALLRD && inst->function != INTEL_SYNC_ALLWR))
         return;
-    FOREACH_LANE (token, inst->src[0].file == INTEL_IMMEDIATE ? inst->src[0].bits & heeded : heeded)
+    FOREACH_LANE (token, inst->src[0].file == INTEL_IMMEDIATE ? inst->src[0].bits & ALL_TOKENS
+                                                              : ALL_TOKENS)
         await_token(board, token, inst->function == INTEL_SYNC_ALLWR);
 }
 

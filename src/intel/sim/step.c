@@ -177,6 +177,7 @@ static const char *prepare_send(Program *program, Step *step)
     const IntelInst *inst = &step->inst;
     step->run = intel_run_send;
     if (inst->flags & (INTEL_DESCRIPTOR_IN_A0 | INTEL_EXTENDED_IN_A0)) {
+        step->footprints = (Footprints){0};
         program->has_global_atomics = true;
         return NULL;
     }

@@ -79,4 +79,4 @@ void zebin_read_lines(const ElfFile *file, Zebin *zebin);
 
 KernelCode zebin_describe_code(Arena *arena, const Binary *binary, uint32_t index);
 void zebin_disassemble(const Binary *binary, Buffer *out);
-void zebin_run(Job *job, const Binary *binary, uint32_t kernel, Launch *launch);
+void zebin_run(Job *job, const Binary *binary, uint32_t index, Launch *launch);
