@@ -55,8 +55,8 @@ add_custom_command(OUTPUT builtin_image.c DEPENDS embed_builtins ${builtin_sourc
                            builtin_image.c)
 
 include(src/front/spirv/names.cmake)
-cruller_library(cruller_compiler front/spirv builtins machine amd amd/isa amd/codegen amd/object intel
-                intel/isa intel/codegen intel/object compiler)
+cruller_library(cruller_compiler front/spirv front/llvm builtins machine amd amd/isa amd/codegen
+                amd/object intel intel/isa intel/codegen intel/object compiler)
 target_sources(cruller_compiler PRIVATE ${PROJECT_BINARY_DIR}/builtin_image.c)
 target_link_libraries(cruller_compiler PUBLIC cruller_core)
 set_source_files_properties(src/compiler/api.c PROPERTIES

@@ -45,7 +45,8 @@ test: with-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 conformance: all
-	@scripts/install-packages $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(DRIVER_PACKAGES) clblast-tests
+	@scripts/install-packages $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(DRIVER_PACKAGES) clblast-tests \
+	    clang-19
 	@PYTHONPATH=tests:scripts CRULLER=$(CRULLER) python3 -B -m conformance --target $(TARGET) \
 	    --jobs $(JOBS) $(CONFORMANCE)
 

@@ -82,3 +82,11 @@ def zebin_code(binary: Path) -> Dict[str, bytes]:
     """Each kernel's instructions, by its name."""
     return {name[len(".text."):]: b"".join(split_instructions(code))
             for name, code in zebin_sections(binary).items() if name.startswith(".text.")}
+
+
+def llvm_ir_command(clang: str, triple: str) -> List[str]:
+    """How that clang turns OpenCL C into LLVM IR text. clang-15 is asked for typed pointers."""
+    return [clang, "-w", "-x", "cl", "-cl-std=CL1.2", "-S", "-emit-llvm",
+            *(["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib"] if triple == "amdgcn"
+              else ["-target", triple]),
+            *(["-Xclang", "-no-opaque-pointers"] if clang == "clang-15" else [])]

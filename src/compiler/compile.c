@@ -5,6 +5,7 @@
 #include "compiler/kernels.h"
 #include "compiler/views.h"
 #include "front/clc/clc.h"
+#include "front/llvm/llvm.h"
 #include "front/spirv/spirv.h"
 #include "ir/text.h"
 #include "ir/validate.h"
@@ -12,17 +13,21 @@
 static void refuse_other_languages(Job *job, const Compilation *compilation)
 {
     static const struct {
-        char start[20], what[24];
-    } signatures[] = {
-        {"\177ELF", "a compiled binary"},    {"; SPIR-V", "SPIR-V assembly"},
-        {"BC\xc0\xde", "LLVM bitcode"},      {"; ModuleID", "LLVM IR"},
-        {"source_filename = \"", "LLVM IR"}, {"target datalayout", "LLVM IR"},
-    };
+        char start[12], what[24];
+    } signatures[] = {{"\177ELF", "a compiled binary"}, {"; SPIR-V", "SPIR-V assembly"}};
     for (size_t index = 0; index < COUNT_OF(signatures); index++)
         if (text_starts_with(compilation->text, compilation->size, signatures[index].start))
             job_fail(job, NO_LOC,
-                     "%s is %s; only OpenCL C, binary SPIR-V and Cruller IR can be compiled",
+                     "%s is %s; only OpenCL C, binary SPIR-V, LLVM IR text and Cruller IR can be "
+                     "compiled",
                      compilation->name, signatures[index].what);
+    if (llvm_is_bitcode(compilation->text, compilation->size))
+        job_fail(job, NO_LOC,
+                 "%s is LLVM bitcode; turn it into text with llvm-dis, or give clang -S -emit-llvm",
+                 compilation->name);
+    if (compilation->settings->product == PRODUCT_PREPROCESSED &&
+        llvm_is_text(compilation->text, compilation->size))
+        job_fail(job, NO_LOC, "%s is LLVM IR, which can't be preprocessed", compilation->name);
 }
 
 static void check_spirv_options(Job *job, const Compilation *compilation)
@@ -74,6 +79,10 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
     if (spirv_is_module(input->text, input->size))
         compilation->module =
             spirv_compile(job, input->name, input->text, input->size, input->options);
+    else if (llvm_is_text(input->text, input->size))
+        compilation->module = llvm_read_module(
+            job, input->text, input->size,
+            source_map_add(input->sources, input->name, input->text, input->size), input->options);
     else if (ir_is_text(input->text, input->size))
         compilation->module =
             ir_parse_module(job, input->text, input->size,
@@ -118,7 +127,7 @@ static void make_product(Job *job, Compilation *compilation)
     if (product == PRODUCT_PREPROCESSED) {
         clc_preprocess(job, &input, &compilation->output);
     } else if (product == PRODUCT_NOTHING && !ir_is_text(input.text, input.size) &&
-               !spirv_is_module(input.text, input.size)) {
+               !spirv_is_module(input.text, input.size) && !llvm_is_text(input.text, input.size)) {
         clc_check(job, &input);
     } else {
         read_module(job, compilation, &input);

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "scripts"))
 
-from reference import CLANG, peer_compiler  # noqa: E402
+from reference import CLANG, llvm_ir_command, peer_compiler  # noqa: E402, F401
 
 CRULLER = Path(os.environ.get("CRULLER", ROOT / "build" / "cruller")).resolve()
 CORPUS = CRULLER.parent / "corpus"

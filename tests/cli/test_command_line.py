@@ -132,7 +132,7 @@ class Files(WithSources):
             (".", "cannot read '.': Is a directory"),
             ("good.cl -o absent/out", "cannot write 'absent/out'"),
             ("spirv", "spirv: the module is cut short"),
-            ("llvm", "llvm is LLVM IR"),
+            ("llvm", "the module has no 'target triple'"),
             ("ours.hsaco -S", "is a compiled binary"),
             ("disasm cut", "cut"),
         ]:

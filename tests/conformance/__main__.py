@@ -6,7 +6,7 @@ import re
 import sys
 from functools import partial
 
-from . import clients, piglit, spirv
+from . import clients, llvm, piglit, spirv
 from .suite import run_checks
 
 GROUPS = {
@@ -17,6 +17,7 @@ GROUPS = {
     "peer": piglit.from_peer,
     "spirv-O0": partial(spirv.checks, "-O0"),
     "spirv-O2": partial(spirv.checks, "-O2"),
+    **{group: partial(llvm.checks, group) for group in llvm.CONFIGURATIONS},
     "clients": clients.host_programs,
     "sources": clients.sources,
 }

@@ -18,6 +18,7 @@ BUILD_OPTIONS = ["-w", "-cl-fp32-correctly-rounded-divide-sqrt"]
 TIMEOUT = 60
 
 # A way to run is "pocl", options for `cruller run`, or "clang" or "igc-TARGET" and its options.
+# "llvm CLANG TRIPLE LEVEL" before such options runs the LLVM IR that this clang makes.
 REFERENCE = "--interpret -O0"
 
 
@@ -137,6 +138,11 @@ class Runner:
             self.execute([*module, kernel, output, *BUILD_OPTIONS])
         elif way.startswith(("clang", "igc-")):
             self.cruller_run(launch_of(source), self.compile_with_peer(kernel, *way.split()))
+        elif way.startswith("llvm"):
+            _, clang, triple, level, *options = way.split()
+            self.execute([*harness.llvm_ir_command(clang, triple), level, *BUILD_OPTIONS,
+                          kernel.name, "-o", "kernel.ll"])
+            self.cruller_run(launch_of(source), "kernel.ll", "--verify", *BUILD_OPTIONS, *options)
         else:
             self.cruller_run(launch_of(source), kernel.name, *BUILD_OPTIONS, *way.split())
         return output.read_bytes()
