@@ -14,8 +14,8 @@ INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
 SPIRV_PACKAGES = clang-15 llvm-spirv-15 glslang-tools spirv-tools
 TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) \
     libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz chromium
-BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
+BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)

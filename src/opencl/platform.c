@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct _cl_platform_id the_platform = {.object = {&driver_dispatch, OBJECT_PLATFORM}};
+static struct _cl_platform_id the_platform = {
+    .object = {.dispatch = &driver_dispatch, .kind = OBJECT_PLATFORM}};
 
 static const char *read_variable(const char *name)
 {

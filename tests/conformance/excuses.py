@@ -7,7 +7,8 @@ every subtest that fails, so the rest of such a test still has to be right.
 import re
 from typing import NamedTuple
 
-COMPLAINT = re.compile(r"(?<!CL )error(:| while loading)|: failed,|^Failed|\(\) failed\.")
+COMPLAINT = re.compile(r"(?<!CL )error(:| while loading)|: failed,|^Failed( \(|:)|^Error at"
+                       r"|\(\) failed\.")
 
 
 class Excuse(NamedTuple):
@@ -32,6 +33,8 @@ EXCUSES = [
     Excuse("cl-api-set-kernel-arg", "", "(image|sampler).* not supported", "needs images"),
     Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "only for amdgcn",
            "needs inline assembly"),
+    Excuse("call-clobbers-amdgcn", "callee saved sgpr|Conditional call.*", "^Error at int",
+           "the test is wrong: its assembly counts on registers that clang's calls no longer save"),
     Excuse("cl-interop-egl_khr_cl_event2", "", "libwaffle",
            "needs an extension that is not reported"),
     Excuse("include-directories", "", "'include_test.h' file not found",
@@ -45,7 +48,7 @@ EXCUSES = [
            "the test is wrong: an origin of 100 is specified to be refused as misaligned"),
 
     stray("bswap", ".*", "v_bswap_v2u16", "more work-items than elements"),
-    stray("clz-optimizations", ".*", "v_clz_u16", "more work-items than elements"),
+    stray("clz-optimizations", ".*", "v_(clz|firstbit)_u16", "more work-items than elements"),
     stray("constant-load", ".*", "constant_load_global_store_1", "8 bytes to a buffer of 4"),
     stray("pyrit-wpa-psk", ".*", "opencl_pmk_kernel", "40 bytes to a buffer of 32"),
     stray("builtin/atomic/atomic_int64_cmpxchg-local", ".*", "simple_u?long",
