@@ -5,6 +5,7 @@ import re
 from harness import CORPUS, FAMILIES, ROOT, CliTest, execute, is_intel
 
 import corpus
+from reference import peer_compiler
 
 PRESSURE = """\
 kernel void k(global float *out, int n)
@@ -187,6 +188,12 @@ class Lines(CliTest):
                                        self.fault(binary)).groups()
             self.assertIn(place.split("/")[-1] + "\n",
                           execute(["llvm-addr2line-22", "-e", binary, address]).stdout)
+
+    def test_a_fault_in_igcs_binary_names_its_line(self):
+        source = self.write("k.cl", POKE + FAULT[FAULT.index("kernel void k"):])
+        binary = self.folder / "igc.bin"
+        execute(peer_compiler("xe-lp", self.folder)(source, ["-g"], binary))
+        self.assertRegex(self.fault(binary), r"\n    from \S*k.cl:4\n")
 
     def test_llvm_reads_our_line_table(self):
         self.write("k.cl", FAULT)

@@ -4,17 +4,40 @@
 
 const ROW_HEIGHT = 18;
 const MOST_SHOWN_CHARACTERS = 2000;
-const CHART = {left: 40, right: 76, top: 8, bottom: 20};
-const GRAPH = {width: 184, boxWidth: 88, boxHeight: 22, pitch: 38};
+const CHART = {
+  left: 40,
+  right: 76,
+  top: 8,
+  bottom: 20
+};
+const GRAPH = {
+  width: 184,
+  boxWidth: 88,
+  boxHeight: 22,
+  pitch: 38
+};
 const FIGURES = [
-  ["instructions", "instructions"], ["code_bytes", "bytes"], ["vgprs", "VGPRs"], ["sgprs", "SGPRs"],
-  ["simd", "lanes"], ["grfs", "GRFs"], ["lds_bytes", "LDS"], ["scratch_bytes", "scratch"],
+  ["instructions", "instructions"],
+  ["code_bytes", "bytes"],
+  ["vgprs", "VGPRs"],
+  ["sgprs", "SGPRs"],
+  ["simd", "lanes"],
+  ["grfs", "GRFs"],
+  ["lds_bytes", "LDS"],
+  ["scratch_bytes", "scratch"],
   ["max_waves", "waves"],
 ];
 
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const state = {kernel: null, line: 0, place: null, source: 0, hoveredPlace: null, hoveredLine: -1};
+const state = {
+  kernel: null,
+  line: 0,
+  place: null,
+  source: 0,
+  hoveredPlace: null,
+  hoveredLine: -1
+};
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -51,8 +74,10 @@ function countUpTo(sorted, value) {
   let low = 0;
   for (let high = sorted.length; low < high;) {
     const middle = (low + high) >> 1;
-    if (sorted[middle] <= value) low = middle + 1;
-    else high = middle;
+    if (sorted[middle] <= value)
+      low = middle + 1;
+    else
+      high = middle;
   }
   return low;
 }
@@ -62,14 +87,16 @@ function countUpTo(sorted, value) {
 function countLive(kernel, file) {
   const counts = new Int32Array(kernel.lines.length + 1);
   for (const turns of kernel.ranges.slice(file.first, file.first + file.count))
-    turns.forEach((line, index) => { counts[line] += index % 2 ? -1 : 1; });
+    turns.forEach((line, index) => {
+      counts[line] += index % 2 ? -1 : 1;
+    });
   for (let line = 1; line < counts.length; line++) counts[line] += counts[line - 1];
   return counts;
 }
 
 function indexKernel(kernel) {
-  kernel.lines = kernel.lines.map(([address, text, place, names, written]) =>
-    ({address, text, place, names, written}));
+  kernel.lines = kernel.lines.map(
+      ([address, text, place, names, written]) => ({address, text, place, names, written}));
   let first = 0;
   for (const file of kernel.files) {
     file.first = first;
@@ -91,20 +118,26 @@ function indexKernel(kernel) {
 const linesAt = place => state.kernel.linesAt.get(String(place)) || [];
 const blockOf = line => countUpTo(state.kernel.blockStarts, line) - 1;
 
-// The last line before the chosen one that writes the register, or -1.
+// The last line before the chosen one that writes the register. If there is none, the value is
+// from the launch (-1), or has come round a loop.
 function writerOf(register) {
   const writers = state.kernel.writers[register];
-  return writers[countUpTo(writers, state.line - 1) - 1] ?? -1;
+  const isInput = state.kernel.ranges[register][0] === 0;
+  return writers[countUpTo(writers, state.line - 1) - 1] ?? (isInput ? -1 : writers[0] ?? -1);
 }
 
 function variableIn(register) {
   const writer = state.kernel.lines[writerOf(register)];
   if (!writer) return {text: "(at launch)", isNamed: false};
   const names = (writer.names ?? "_").split(", ");
-  const name = names.length === 1 ? names[0]
-    : names.length === writer.written.length ? names[writer.written.indexOf(register)] : "_";
+  const name = names.length === 1            ? names[0] :
+      names.length === writer.written.length ? names[writer.written.indexOf(register)] :
+                                               "_";
   if (name !== "_") return {text: name, isNamed: true};
-  return {text: writer.place ? `(line ${writer.place[1]})` : `(at ${hex(writer.address)})`, isNamed: false};
+  return {
+    text: writer.place ? `(line ${writer.place[1]})` : `(at ${hex(writer.address)})`,
+    isNamed: false
+  };
 }
 
 // The source and the assembly.
@@ -138,28 +171,36 @@ class List {
 
   draw() {
     const first = Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 8, 0);
-    const length = Math.min(Math.ceil(this.node.clientHeight / ROW_HEIGHT) + 16, this.count - first);
+    const length =
+        Math.min(Math.ceil(this.node.clientHeight / ROW_HEIGHT) + 16, this.count - first);
     this.rows.style.top = `${first * ROW_HEIGHT}px`;
-    fill(this.rows, Array.from({length}, (_, offset) =>
-      Object.assign(this.makeRow(first + offset), {index: first + offset})));
+    fill(
+        this.rows,
+        Array.from(
+            {length},
+            (_, offset) => Object.assign(this.makeRow(first + offset), {index: first + offset})));
     this.mark();
   }
 
   mark() {
     for (const row of this.rows.children)
-      for (const [name, isOn] of Object.entries(this.marksOf(row.index))) row.classList.toggle(name, isOn);
+      for (const [name, isOn] of Object.entries(this.marksOf(row.index)))
+        row.classList.toggle(name, isOn);
   }
 }
 
 const sourceList = new List(byId("source"), {
   makeRow(index) {
     const lines = linesAt([state.source, index + 1]), {live} = state.kernel.files[0];
-    const peak = element("span", "count file0",
-      lines.length ? lines.reduce((most, line) => Math.max(most, live[line]), 0) : "");
+    const peak = element(
+        "span", "count file0",
+        lines.length ? lines.reduce((most, line) => Math.max(most, live[line]), 0) : "");
     const text = data.sources[state.source].lines[index].slice(0, MOST_SHOWN_CHARACTERS);
-    const row = element("div", lines.length ? "row" : "row unused",
-      element("span", "number", index + 1), peak, element("span", "text", text));
-    if (lines.length) row.title = `${lines.length} instructions, up to ${peak.textContent} live registers`;
+    const row = element(
+        "div", lines.length ? "row" : "row unused", element("span", "number", index + 1), peak,
+        element("span", "text", text));
+    if (lines.length)
+      row.title = `${lines.length} instructions, up to ${peak.textContent} live registers`;
     return row;
   },
   marksOf: index => ({
@@ -174,15 +215,17 @@ const assemblyList = new List(byId("assembly"), {
   makeRow(index) {
     const {kernel} = state, line = kernel.lines[index];
     const [, opcode, operands] = line.text.match(/^(\s*(?:\(\S*\)\s*)?\S*)(.*)$/s);
-    return element("div", kernel.blockStarts[blockOf(index)] === index ? "row starts-block" : "row",
-      element("span", "number", hex(line.address)),
-      ...kernel.files.map((file, id) => element("span", `count file${id}`, file.live[index])),
-      element("span", "opcode", opcode), operands, element("span", "names", line.names ?? ""));
+    return element(
+        "div", kernel.blockStarts[blockOf(index)] === index ? "row starts-block" : "row",
+        element("span", "number", hex(line.address)),
+        ...kernel.files.map((file, id) => element("span", `count file${id}`, file.live[index])),
+        element("span", "opcode", opcode), operands, element("span", "names", line.names ?? ""));
   },
   marksOf: index => ({
     chosen: index === state.line,
     linked: samePlace(state.place, state.kernel.lines[index].place),
-    hovered: index === state.hoveredLine || samePlace(state.hoveredPlace, state.kernel.lines[index].place),
+    hovered: index === state.hoveredLine ||
+        samePlace(state.hoveredPlace, state.kernel.lines[index].place),
   }),
   onClick: chooseLine,
   onHover: index => hover(state.kernel.lines[index]?.place ?? null, index),
@@ -194,7 +237,7 @@ function showSource(index) {
   source.lines ??= source.text ? source.text.split(/\r\n|\r|\n/) : [];
   sourceList.setCount(source.lines.length);
   sourceList.spacer.replaceChildren(
-    source.text ? "" : element("div", "empty", `Give --source ${source.name} to see its text.`));
+      source.text ? "" : element("div", "empty", `Give --source ${source.name} to see its text.`));
   sourceList.draw();
 }
 
@@ -207,7 +250,10 @@ function chartArea() {
   const top = Math.max(most, step?.registers <= 1.6 * most ? step.registers : 0) * 1.04;
   const width = clientWidth - CHART.left - CHART.right, bottom = clientHeight - CHART.bottom;
   return {
-    width, bottom, top, right: CHART.left + width,
+    width,
+    bottom,
+    top,
+    right: CHART.left + width,
     x: line => CHART.left + line / Math.max(kernel.lines.length, 1) * width,
     y: count => bottom - count / top * (bottom - CHART.top),
   };
@@ -219,7 +265,8 @@ function drawCounts(context, area, counts, isFilled) {
   context.beginPath();
   context.moveTo(area.x(0), area.bottom);
   for (let column = 0; column < columns; column++) {
-    const from = Math.floor(column * total / columns), to = Math.floor((column + 1) * total / columns);
+    const from = Math.floor(column * total / columns),
+          to = Math.floor((column + 1) * total / columns);
     const y = area.y(counts.subarray(from, to).reduce((a, b) => Math.max(a, b)));
     context.lineTo(area.x(from), y);
     context.lineTo(area.x(to), y);
@@ -233,8 +280,9 @@ function drawCounts(context, area, counts, isFilled) {
 
 function drawLevels(context, area, useColour) {
   const {steps, files} = state.kernel;
-  const levels = steps.filter(step => step.registers <= area.top)
-    .map(step => [step.registers, `${step.waves} wave${step.waves > 1 ? "s" : ""}`]);
+  const levels =
+      steps.filter(step => step.registers <= area.top)
+          .map(step => [step.registers, `${step.waves} wave${step.waves > 1 ? "s" : ""}`]);
   if (!(levels.at(-1)?.[0] >= files[0].allocated)) levels.push([files[0].allocated, "allocated"]);
   let lastLabel = -Infinity;
   for (const [registers, label] of levels.reverse()) {
@@ -254,7 +302,9 @@ function drawLevels(context, area, useColour) {
 function drawChart() {
   const canvas = byId("chart"), context = canvas.getContext("2d"), {kernel} = state;
   const area = chartArea(), style = getComputedStyle(canvas);
-  const useColour = name => { context.fillStyle = context.strokeStyle = style.getPropertyValue(`--${name}`); };
+  const useColour = name => {
+    context.fillStyle = context.strokeStyle = style.getPropertyValue(`--${name}`);
+  };
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   context.scale(devicePixelRatio, devicePixelRatio);
@@ -273,8 +323,9 @@ function drawChart() {
   const x = area.x(state.line + 0.5);
   context.fillRect(x - 0.5, CHART.top, 1, area.bottom - CHART.top);
   context.textAlign = x > area.width * 0.85 ? "right" : x < area.width * 0.15 ? "left" : "center";
-  context.fillText(kernel.files.map(file => `${file.live[state.line]} ${file.title}`).join(", "),
-    x, area.bottom + 16);
+  context.fillText(
+      kernel.files.map(file => `${file.live[state.line]} ${file.title}`).join(", "), x,
+      area.bottom + 16);
 }
 
 // The live ranges and the graph.
@@ -284,10 +335,12 @@ function rangeRow(file, id, register) {
   const passed = countUpTo(turns, state.line);
   if (passed % 2 === 0) return [];
   const from = turns[passed - 1], to = turns[passed], variable = variableIn(register);
-  const row = element("div", `range file${id}`, element("span", "", file.prefix + (register - file.first)),
-    element("span", variable.isNamed ? "name" : "name temporary", variable.text),
-    track(from / lines.length, (to - from) / lines.length));
-  row.title = `Live from ${hex(lines[from].address)} to ${hex(lines[to - 1].address)}. Click for its last write.`;
+  const row = element(
+      "div", `range file${id}`, element("span", "", file.prefix + (register - file.first)),
+      element("span", variable.isNamed ? "name" : "name temporary", variable.text),
+      track(from / lines.length, (to - from) / lines.length));
+  row.title = `Live from ${hex(lines[from].address)} to ${
+      hex(lines[to - 1].address)}. Click for its last write.`;
   row.addEventListener("click", () => chooseLine(Math.max(writerOf(register), 0)));
   return [row];
 }
@@ -296,8 +349,14 @@ function drawRanges() {
   const {files, lines} = state.kernel;
   byId("chosen").textContent = lines.length ? `at ${hex(lines[state.line].address)}` : "";
   byId("ranges").style.setProperty("--now", `${100 * state.line / lines.length}%`);
-  fill(byId("ranges"), files.flatMap((file, id) =>
-    Array.from({length: file.count}, (_, number) => rangeRow(file, id, file.first + number)).flat()));
+  fill(
+      byId("ranges"),
+      files.flatMap(
+          (file, id) =>
+              Array
+                  .from(
+                      {length: file.count}, (_, number) => rangeRow(file, id, file.first + number))
+                  .flat()));
 }
 
 const blockTop = number => 10 + number * GRAPH.pitch;
@@ -307,14 +366,20 @@ function edgeShapes(from, to, kind) {
   const middle = GRAPH.width / 2;
   if (to === from + 1) {
     const y = blockTop(to);
-    return [shape("path", {class: kind, d: `M${middle} ${blockTop(from) + GRAPH.boxHeight}V${y - 4}`}),
-      shape("polygon", {class: kind, points: `${middle},${y} ${middle - 4},${y - 6} ${middle + 4},${y - 6}`})];
+    return [
+      shape("path", {class: kind, d: `M${middle} ${blockTop(from) + GRAPH.boxHeight}V${y - 4}`}),
+      shape(
+          "polygon",
+          {class: kind, points: `${middle},${y} ${middle - 4},${y - 6} ${middle + 4},${y - 6}`})
+    ];
   }
   const side = to > from ? 1 : -1, x = middle + side * GRAPH.boxWidth / 2;
   const start = blockTop(from) + GRAPH.boxHeight - 5, end = blockTop(to) + 6, back = x + side * 6;
   const bow = x + side * Math.min(20 + 9 * Math.log2(Math.abs(to - from) + 1), 60);
-  return [shape("path", {class: kind, d: `M${x} ${start}C${bow} ${start} ${bow} ${end} ${back} ${end}`}),
-    shape("polygon", {class: kind, points: `${x},${end} ${back},${end - 4} ${back},${end + 4}`})];
+  return [
+    shape("path", {class: kind, d: `M${x} ${start}C${bow} ${start} ${bow} ${end} ${back} ${end}`}),
+    shape("polygon", {class: kind, points: `${x},${end} ${back},${end - 4} ${back},${end + 4}`})
+  ];
 }
 
 function drawGraph() {
@@ -323,12 +388,20 @@ function drawGraph() {
   graph.setAttribute("height", blockTop(blocks.length));
   fill(graph, blocks.flatMap((block, number) => {
     const size = block.end - block.first;
-    block.node = shape("g", {}, shape("title", {}, `${size} instructions`),
-      shape("rect", {x: (GRAPH.width - GRAPH.boxWidth) / 2, y: blockTop(number), rx: 5,
-        width: GRAPH.boxWidth, height: GRAPH.boxHeight}),
-      shape("text", {x: GRAPH.width / 2, y: blockTop(number) + 15}, `B${number} · ${size}`));
+    block.node = shape(
+        "g", {}, shape("title", {}, `${size} instructions`), shape("rect", {
+          x: (GRAPH.width - GRAPH.boxWidth) / 2,
+          y: blockTop(number),
+          rx: 5,
+          width: GRAPH.boxWidth,
+          height: GRAPH.boxHeight
+        }),
+        shape("text", {x: GRAPH.width / 2, y: blockTop(number) + 15}, `B${number} · ${size}`));
     block.node.addEventListener("click", () => chooseLine(block.first));
-    return [block.node, ...block.succs.flatMap(to => edgeShapes(number, to, block.divergent ? "divergent" : ""))];
+    return [
+      block.node,
+      ...block.succs.flatMap(to => edgeShapes(number, to, block.divergent ? "divergent" : ""))
+    ];
   }));
 }
 
@@ -355,12 +428,14 @@ function drawFindings() {
   const cards = [];
   let open = null;
   for (const {topic, text, place, shares} of state.kernel.findings) {
-    if (topic !== open || shares.length) cards.push(element("div", `card ${topic}`, element("h3", "", topic)));
+    if (topic !== open || shares.length)
+      cards.push(element("div", `card ${topic}`, element("h3", "", topic)));
     open = shares.length ? null : topic;
     cards.at(-1).append(element("p", "", text, " ", placeButton(place)));
     for (const share of shares)
-      cards.at(-1).append(element("div", "share", element("b", "", share.count), element("span", "", share.text),
-        track(0, share.count / shares[0].count), placeButton(share.place)));
+      cards.at(-1).append(element(
+          "div", "share", element("b", "", share.count), element("span", "", share.text),
+          track(0, share.count / shares[0].count), placeButton(share.place)));
   }
   fill(byId("findings"), cards);
 }
@@ -400,10 +475,18 @@ function chooseKernel(index) {
   const kernel = state.kernel = data.kernels[index];
   if (!kernel.linesAt) indexKernel(kernel);
   document.title = `${kernel.name} · Cruller report`;
-  fill(byId("figures"), FIGURES.filter(([key]) => key in kernel).map(([key, title]) =>
-    element("div", "", element("dt", "", title), element("dd", "", kernel[key].toLocaleString("en")))));
-  fill(byId("legend"), kernel.files.map((file, id) =>
-    element("span", `file${id}`, `━ ${file.title}: at most ${file.peak} of ${file.allocated}`)));
+  fill(
+      byId("figures"),
+      FIGURES.filter(([key]) => key in kernel)
+          .map(
+              ([key, title]) => element(
+                  "div", "", element("dt", "", title),
+                  element("dd", "", kernel[key].toLocaleString("en")))));
+  fill(
+      byId("legend"),
+      kernel.files.map(
+          (file, id) => element(
+              "span", `file${id}`, `━ ${file.title}: at most ${file.peak} of ${file.allocated}`)));
   drawFindings();
   drawGraph();
   assemblyList.setCount(kernel.lines.length);
@@ -419,20 +502,26 @@ function setTheme(isDark) {
 
 function followPointer(event) {
   if (event.buttons & 1)
-    chooseLine(Math.floor((event.offsetX - CHART.left) / chartArea().width * state.kernel.lines.length));
+    chooseLine(
+        Math.floor((event.offsetX - CHART.left) / chartArea().width * state.kernel.lines.length));
 }
 
 function start() {
   const darkness = matchMedia("(prefers-color-scheme: dark)");
   setTheme(darkness.matches);
   darkness.addEventListener("change", () => setTheme(darkness.matches));
-  byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
+  byId("theme").addEventListener(
+      "click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
   byId("subject").textContent = `${baseName(data.name)} for ${data.target}`;
   fill(byId("kernel"), data.kernels.map(kernel => new Option(kernel.name)));
-  fill(byId("file"), data.sources.map(source => Object.assign(new Option(baseName(source.name)), {title: source.name})));
+  fill(
+      byId("file"),
+      data.sources.map(
+          source => Object.assign(new Option(baseName(source.name)), {title: source.name})));
   byId("file").hidden = !data.sources.length;
   if (!data.sources.length)
-    sourceList.spacer.append(element("div", "empty", "This binary has no line table. Build it with -g."));
+    sourceList.spacer.append(
+        element("div", "empty", "This binary has no line table. Build it with -g."));
   byId("kernel").addEventListener("change", event => chooseKernel(event.target.selectedIndex));
   byId("file").addEventListener("change", event => showSource(event.target.selectedIndex));
   byId("chart").addEventListener("pointerdown", followPointer);
