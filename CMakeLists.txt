@@ -99,6 +99,13 @@ install(CODE [[
   set(folder "${CMAKE_INSTALL_PREFIX}/lib/cruller")
   file(WRITE "$ENV{DESTDIR}${folder}/cruller.icd" "${folder}/libcruller-opencl.so\n")]])
 
+# For the comparison with ACO.
+find_library(VULKAN vulkan)
+if(VULKAN)
+  add_executable(time_shader EXCLUDE_FROM_ALL bench/time_shader.c)
+  target_link_libraries(time_shader cruller_compiler ${VULKAN})
+endif()
+
 if(CRULLER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -15,8 +15,9 @@ SPIRV_PACKAGES = clang-15 llvm-spirv-15 glslang-tools spirv-tools
 TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) \
     libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz chromium
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
-BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind
-LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git
+BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind \
+    glslang-tools libvulkan-dev mesa-vulkan-drivers
+LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git libvulkan-dev
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
@@ -58,6 +59,8 @@ bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)
 	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
 	@PYTHONPATH=scripts python3 -B bench/intel.py --build $(BUILD)
+	@cmake --log-level=WARNING $(BUILD) && ninja -C $(BUILD) time_shader
+	@PYTHONPATH=scripts python3 -B bench/aco.py --build $(BUILD)
 	@PYTHONPATH=scripts python3 -B bench/simulator.py --build $(BUILD)
 
 SAMPLES ?= 200000

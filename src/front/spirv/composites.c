@@ -75,7 +75,13 @@ void spv_extract_dynamic(Reader *reader, Value *result, unsigned detail)
     (void)detail;
     Value vector = spv_operand_of(reader, 3, SORT_PLAIN, 0);
     IrValue index = spv_integer(reader, 4, IR_B32, false);
-    *result->items = spv_pick_component(reader, vector.items, vector.type->scalars, index);
+    /* llvm-spirv makes get_global_size(n) into this, and OpenCL C defines that for any n. */
+    const Id *id = spv_id(reader, 3);
+    if (id->is_input)
+        *result->items = ir_resize(spv_builder(reader), vector.type->ir,
+                                   spv_input_along(reader, id->index, index), false);
+    else
+        *result->items = spv_pick_component(reader, vector.items, vector.type->scalars, index);
 }
 
 void spv_insert_dynamic(Reader *reader, Value *result, unsigned detail)

@@ -61,17 +61,23 @@ static IrValue shader_global_id(Reader *reader, unsigned axis)
     return ir_op_with(builder, IR_ADD, IR_NO_UNSIGNED_WRAP, start, local, 0);
 }
 
-static IrValue component(Reader *reader, uint32_t input, const char *function, unsigned count,
-                         unsigned axis)
+IrValue spv_input_along(Reader *reader, uint32_t input, IrValue dimension)
+{
+    unsigned count;
+    const char *function = function_for(reader, input, &count);
+    Argument arg = spv_scalar_argument(SCALAR_U32, &dimension);
+    IrValue value;
+    spv_call_builtin(reader, function, &arg, count > 1, &value, 1);
+    return value;
+}
+
+static IrValue component(Reader *reader, uint32_t input, unsigned axis)
 {
     if (reader->is_shader && input == SpvBuiltInGlobalInvocationId)
         return shader_global_id(reader, axis);
     if (reader->is_shader && input == SpvBuiltInSubgroupSize) /* even in a partial one */
         return ir_system(spv_builder(reader), IR_SUBGROUP_WIDTH);
-    IrValue dimension = spv_const(reader, IR_B32, axis), value;
-    Argument arg = spv_scalar_argument(SCALAR_U32, &dimension);
-    spv_call_builtin(reader, function, &arg, count > 1, &value, 1);
-    return value;
+    return spv_input_along(reader, input, spv_const(reader, IR_B32, axis));
 }
 
 void spv_load_input(Reader *reader, Place place, IrValue *items)
@@ -90,12 +96,12 @@ void spv_load_input(Reader *reader, Place place, IrValue *items)
 
     if (function && index && ir_is_const(builder->function, index)) {
         unsigned axis = (unsigned)MIN(ir_inst(builder->function, index)->bits, count - 1);
-        IrValue value = component(reader, input, function, count, axis);
+        IrValue value = component(reader, input, axis);
         *items = ir_resize(builder, place.type->ir, value, false);
         return;
     }
     for (unsigned i = 0; i < count; i++) {
-        IrValue value = function ? component(reader, input, function, count, i) : all[i];
+        IrValue value = function ? component(reader, input, i) : all[i];
         all[i] = ir_resize(builder, place.type->ir, value, false);
     }
     if (index)

@@ -212,6 +212,10 @@ void spv_load(Reader *reader, Value *result, unsigned detail)
                 "the result's type is not what the pointer points at");
     read_access(reader, 4, &place.pointer);
     spv_load_from(reader, place, result->items);
+    if (place.kind == PLACE_INPUT && place.type->scalars == 3 && !reader->is_shader) {
+        spv_id(reader, 2)->is_input = true;
+        spv_id(reader, 2)->index = place.first;
+    }
 }
 
 void spv_store(Reader *reader, Value *result, unsigned detail)

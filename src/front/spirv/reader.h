@@ -99,6 +99,7 @@ typedef enum IdKind {
 typedef struct Id {
     uint8_t kind;         /* IdKind */
     bool escapes;         /* is used other than to load, to store or to pick a fixed part */
+    bool is_input;        /* was loaded from the built-in `index` */
     bool is_measured;     /* by OpArrayLength */
     bool is_wide;         /* has 64 bits, as known before its body is translated */
     uint32_t at, name_at; /* the words at which its definition and its OpName start */
@@ -322,6 +323,7 @@ IrValue spv_dot_product(Reader *reader, const IrValue *a, const IrValue *b, uint
 void spv_determinant(Reader *reader, Value *result);
 void spv_inverse(Reader *reader, Value *result);
 void spv_load_input(Reader *reader, Place place, IrValue *items);
+IrValue spv_input_along(Reader *reader, uint32_t input, IrValue dimension);
 
 /* library.c, opencl.c, glsl.c and subgroups.c */
 

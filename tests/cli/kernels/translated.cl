@@ -33,6 +33,6 @@ kernel void translated(global int *out, Record record, local int *shared, float4
     switch ((long)id << 32) {
     case 1L << 32: out[5] = atomic_inc(&shared[4]) * 0 + 5; break;
     case 2L << 32: vstore2((short2)(1, 2), 0, (global short *)&out[5]); break;
-    default: out[5] = -1;
+    default: out[5] = -get_global_size(id + 3);
     }
 }
