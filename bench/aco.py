@@ -34,7 +34,8 @@ def compare(build: Path, name: str, size: int, rounds: int, module: str) -> Tupl
     for line in output_of([str(build / "time_shader"), module, str(rounds)]).splitlines():
         key, _, value = line.partition(": ")
         figures[key].append(float(value))
-    (kernel,) = json.loads(output_of([str(build / "cruller"), "stats", "--json", module]))["kernels"]
+    statistics = output_of([str(build / "cruller"), "stats", "--json", module])
+    (kernel,) = json.loads(statistics)["kernels"]
     ours, theirs = median(figures["ours"]), median(figures["theirs"])
     print(f"{f'{name} {size}':12}{ours * 1e3:7.2f} /{theirs * 1e3:7.2f}{theirs / ours:7.1f}x"
           + "".join(f"{kernel[key]:7} /{figures[title][0]:6.0f}" for key, title in COLUMNS.items()),

@@ -199,7 +199,8 @@ class BadInput(SpirvTest):
     def test_no_prefix_of_a_module_compiles(self):
         whole = self.shader("reduce").read_bytes()
         for size in [*range(4, len(whole), 52), len(whole) - 4, len(whole) - 1]:
-            self.assertIn("error: cut.spv: ", self.refusal(self.write("cut.spv", whole[:size]).name))
+            self.write("cut.spv", whole[:size])
+            self.assertIn("error: cut.spv: ", self.refusal("cut.spv"))
 
     def test_changed_words_never_crash(self):
         words = np.fromfile(self.shader("language"), np.uint32)
