@@ -18,7 +18,7 @@ from typing import Dict, List, Tuple
 from compile_time import output_of
 
 SHADERS = [("saxpy", 1), ("bodies", 1), ("cipher", 4), ("product", 4), ("product", 8),
-           ("march", 4), ("cipher", 40), ("march", 32), ("cipher", 210)]
+           ("march", 4), ("cipher", 40), ("march", 12), ("cipher", 140)]
 COLUMNS = {"instructions": "Instructions", "vgprs": "VGPRs", "sgprs": "SGPRs",
            "code_bytes": "Code size"}
 RADV = {"VK_ICD_FILENAMES": f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json",

@@ -26,6 +26,8 @@ def stray(tests, subtests, kernels, reason):
 EXCUSES = [
     Excuse(".*", "", "no SPIR-V was made", "clang-15 or llvm-spirv-15 can't translate it"),
     Excuse(".*", "", "double precision is not supported on", "needs doubles"),
+    Excuse("builtin/atomic/atomic_int64_.*", "", "'atomic' on 64 bits is not supported on",
+           "needs 64-bit atomics"),
     Excuse(".*", "", "capability (Image|LiteralSampler).* not supported", "needs images"),
     Excuse(".*", "", "no LLVM IR was made", "clang can't translate it"),
     Excuse("image-.*|sampler", "", r"\.ll:.*(image|sampler).* not supported", "needs images"),
