@@ -134,6 +134,45 @@ class LlvmIr(CliTest):
                     self.assertEqual([int.from_bytes(row[index], "little") for row in found],
                                      [model(*row) % (1 << width) for row in inputs])
 
+    def test_float_comparisons_and_classes(self):
+        # One of each class, in the order of llvm.is.fpclass's bits.
+        patterns = [0x7f800001, 0x7fc00000, 0xff800000, 0x80800000, 0x807fffff, 0x80000000, 0, 1,
+                    0x7f7fffff, 0x7f800000]
+        numbers = np.array(patterns, np.uint32).view(np.float32)
+        pairs = [(i, j) for i in range(10) for j in range(10)]
+        cases = {f"call i1 @llvm.is.fpclass.f32(float %a, i32 {1 << bit})":
+                 [i == bit for i, _ in pairs] for bit in range(10)}
+        a, b = numbers[np.array(pairs).T]
+        with np.errstate(invalid="ignore"):
+            unordered = np.isnan(a) | np.isnan(b)
+            for name, holds in dict(eq=a == b, gt=a > b, ge=a >= b, lt=a < b, le=a <= b,
+                                    ne=(a < b) | (a > b)).items():
+                cases[f"fcmp o{name} float %a, %b"] = holds
+                cases[f"fcmp u{name} float %a, %b"] = holds | unordered
+        cases.update({"fcmp ord float %a, %b": ~unordered, "fcmp uno float %a, %b": unordered})
+        lines = ["%id = call i32 @llvm.amdgcn.workitem.id.x()",
+                 f"%row = getelementptr [32 x i8], {GLOBAL} %p, i32 %id",
+                 f"%pair = load [2 x float], {GLOBAL} %row",
+                 "%a = extractvalue [2 x float] %pair, 0", "%b = extractvalue [2 x float] %pair, 1"]
+        for index, text in enumerate(cases):
+            lines += [f"%r{index} = {text}",
+                      f"%at{index} = getelementptr i8, {GLOBAL} %row, i32 {index}",
+                      f"store i1 %r{index}, {GLOBAL} %at{index}"]
+        self.write("a.ll", module("\n".join(lines), "amdgcn"))
+        self.write("in", b"".join(x.tobytes() + y.tobytes() + bytes(24) for x, y in zip(a, b)))
+        self.cruller("run", "a.ll", "--verify", "--global", 100, "--local", 100, "--arg", "p=@in",
+                     "--save", "p=out")
+        found = np.fromfile(self.folder / "out", np.uint8).reshape(100, 32)
+        for index, (text, expected) in enumerate(cases.items()):
+            self.assertEqual(list(found[:, index]), list(expected), text)
+
+    def test_the_manuals_module(self):
+        manual = (ROOT / "docs" / "llvm-ir.md").read_text()
+        self.write("a.ll", manual.split("```llvm\n")[1].split("```")[0])
+        self.write("in", bytes(32))
+        self.cruller("run", "a.ll", "--global", 4, "--arg", "out=@in", "--save", "out=out")
+        self.assertEqual(list(np.fromfile(self.folder / "out", np.uint64)), [0, 1, 4, 9])
+
     def run_source(self, configuration, source, *arguments):
         self.write("a.cl", source)
         text = self.translate(configuration, "a.cl", "-cl-std=CL2.0", "-cl-kernel-arg-info")
@@ -182,6 +221,13 @@ class LlvmIr(CliTest):
                                           "p=zeros:5", "--arg", "s=2,10,20,30,40,50", "--arg",
                                           "l=local:4", "--arg", "v=2,3,4")
                 self.assertEqual(printed, "15 34 34 0 65793\n")
+
+    def test_denormals_are_flushed_only_if_the_module_says_so(self):
+        self.write("a.cl", "kernel void k(global int *p) { *p = as_int(as_float(*p) * 2); }")
+        for options, doubled in [([], "2\n"), (["-cl-denorms-are-zero"], "0\n")]:
+            text = self.translate(CONFIGURATIONS[1], "a.cl", *options)
+            result = self.cruller("run", text, "--global", 1, "--arg", "0=1", "--print", 0)
+            self.assertEqual(result.stdout, doubled)
 
     def test_printf(self):
         source = r"""kernel void k(global int *p) {

@@ -31,8 +31,6 @@ EXCUSES = [
     Excuse(".*", "", "capability (Image|LiteralSampler).* not supported", "needs images"),
     Excuse(".*", "", "no LLVM IR was made", "clang can't translate it"),
     Excuse("image-.*|sampler", "", r"\.ll:.*(image|sampler).* not supported", "needs images"),
-    Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "inline assembly is not",
-           "needs inline assembly"),
     Excuse("cl-api-set-kernel-arg", "", "(image|sampler).* not supported", "needs images"),
     Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "only for amdgcn",
            "needs inline assembly"),

@@ -18,9 +18,11 @@ CONFIGURATIONS = {
 def compile_command(target, group, source, options, binary):
     clang, triple, level = CONFIGURATIONS[group]
     module = binary.with_suffix(".ll")
+    # A test that sees the macro takes a path with inline assembly.
+    device = ["-U__AMDGCN__", *(["-Xclang", "-cl-ext=-cl_khr_fp64"] if target == "xe-lp" else [])]
     front, ours = (shlex.join(map(str, command)) for command in [
-        [*llvm_ir_command(clang, triple), level, *options, source, "-o", module],
-        [CRULLER, "--verify", "--target", target, module, "-o", binary]])
+        [*llvm_ir_command(clang, triple), level, *device, *options, source, "-o", module],
+        [CRULLER, "--verify", "--target", target, *options, module, "-o", binary]])
     refusal = "{ echo 'error: no LLVM IR was made'; exit 1; }"
     return ["sh", "-c", f"{clang} --version >/dev/null || exit 1; "
                         f"{front} 2>/dev/null || {refusal}; {ours}"]

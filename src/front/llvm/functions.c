@@ -31,7 +31,7 @@ static void read_parameters(Reader *reader, Header *header)
 }
 
 /* clang marks everything that it doesn't optimise as noinline, which says nothing of the source. */
-static IrInlining read_inlining(Reader *reader, Token group)
+static void read_attribute_group(Reader *reader, Header *header, Token group)
 {
     const char *back = llvm_seek(reader, llvm_definition(reader, &reader->groups, group));
     bool always = false, never = false, is_unoptimised = false;
@@ -39,11 +39,17 @@ static IrInlining read_inlining(Reader *reader, Token group)
         always |= llvm_at_word(reader, "alwaysinline");
         never |= llvm_at_word(reader, "noinline");
         is_unoptimised |= llvm_at_word(reader, "optnone");
+        if (llvm_spells(reader->token, "denormal-fp-math-f32")) {
+            llvm_next(reader);
+            llvm_expect_mark(reader, '=');
+            header->flushes_denormals = llvm_spells(reader->token, "preserve-sign,preserve-sign");
+        }
     }
     llvm_seek(reader, back);
     if (always)
-        return IR_INLINE_ALWAYS;
-    return never && !is_unoptimised ? IR_INLINE_NEVER : IR_INLINE_DEFAULT;
+        header->inlining = IR_INLINE_ALWAYS;
+    else if (never && !is_unoptimised)
+        header->inlining = IR_INLINE_NEVER;
 }
 
 const Header *llvm_header(Reader *reader, Symbol *function)
@@ -62,7 +68,7 @@ const Header *llvm_header(Reader *reader, Symbol *function)
             llvm_expected(reader, "'{'");
         Token token = llvm_next(reader);
         if (token.kind == TOKEN_GROUP)
-            header->inlining = read_inlining(reader, token);
+            read_attribute_group(reader, header, token);
     }
     header->body = reader->token.start;
     llvm_seek(reader, back);
@@ -86,6 +92,7 @@ void llvm_add_kernel(Reader *reader, Symbol *kernel)
     const KernelSignature *signature = llvm_kernel_signature(reader, header);
     IrFunction *function = add_function(reader, header, signature->name);
     function->kernel = signature;
+    reader->module->flush_denormals &= header->flushes_denormals;
     ARRAY_FOREACH (const KernelArg, arg, &signature->args) {
         ir_add_param(function, kernel_arg_is_by_address(arg) ? ir_pointer_type(IR_SPACE_ARGUMENT)
                                                              : ir_type_of_bytes(arg->size));

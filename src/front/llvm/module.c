@@ -237,6 +237,7 @@ IrModule *llvm_read_module(Job *job, const char *text, size_t size, SourceLoc st
     reader->options.language_version = NEWEST_LANGUAGE_VERSION;
     llvm_seek(reader, text);
     SymbolArray kernels = note_definitions(reader);
+    module->flush_denormals = true; /* unless some kernel says otherwise */
     for (uint32_t i = 0; i < kernels.count; i++)
         llvm_add_kernel(reader, kernels.items[i]);
     for (uint32_t i = 0; i < reader->pending.count; i++)

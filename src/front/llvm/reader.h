@@ -96,6 +96,7 @@ typedef struct Header {
     const Type *result;
     ARRAY(Parameter) parameters;
     IrInlining inlining;
+    bool flushes_denormals;
     const char *attachments, *body;
 } Header;
 
