@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 COMPLAINT = re.compile(r"(?<!CL )error(:| while loading)|: failed,|^Failed( \(|:)|^Error at"
-                       r"|\(\) failed\.")
+                       r"|\(\) failed\.|^Command was: ocloc")
 
 
 class Excuse(NamedTuple):
@@ -43,8 +43,9 @@ EXCUSES = [
 
     Excuse("cl-api-get-command-queue-info", "", r"\bCL_QUEUE_SIZE\b",
            "the test is wrong: CL_QUEUE_SIZE of a host queue is specified to be an error"),
-    Excuse("cl-api-get-device-info", "", "should contains 'OpenCL (C )?1.1'",
-           "the test is wrong: it wants an OpenCL 3.0 device to report version 1.1"),
+    Excuse("cl-api-get-device-info", "",
+           "should contains 'OpenCL (C )?1.1'|CL_DEVICE_DOUBLE_FP_CONFIG.* Got 0$",
+           "the test is wrong: it wants an OpenCL 3.0 device to report version 1.1, and doubles"),
     Excuse("cl-custom-use-sub-buffer-in-kernel", "", r"clCreateSubBuffer\(\) failed",
            "the test is wrong: an origin of 100 is specified to be refused as misaligned"),
 
@@ -59,9 +60,23 @@ EXCUSES = [
 ]
 
 
-def excuse_for(name, failed_subtests, output):
+# Only for what ocloc compiled. Our own code has to pass these.
+IGC_EXCUSES = [
+    Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "ocloc",
+           "needs inline assembly"),
+    Excuse(".*-f64", "", "ocloc .* -device tgllp", "needs doubles"),
+    Excuse("calls-struct", "small struct in regs", "^Error at int",
+           "needs noinline calls, where IGC misaligns a private structure"),
+    Excuse("global-offset", "3d, input dependent", r"^Error at int\[4\]",
+           "IGC's get_global_offset(3) reads past its array"),
+    Excuse("amdgcn-f16-inline-immediates", "add integer 64", r"^Error at short\[0\]",
+           "the test is wrong: it expects a denormal with -cl-denorms-are-zero"),
+]
+
+
+def excuse_for(name, failed_subtests, output, from_igc=False):
     complaints = [line for line in output.splitlines() if COMPLAINT.search(line)]
-    for excuse in EXCUSES:
+    for excuse in EXCUSES + IGC_EXCUSES * from_igc:
         if (re.fullmatch(excuse.tests, name) and complaints
                 and all(re.search(excuse.complaint, line) for line in complaints)
                 and all(re.fullmatch(excuse.subtests, subtest) for subtest in failed_subtests)):

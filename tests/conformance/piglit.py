@@ -27,7 +27,7 @@ def setting(text, key):
     return found[1].strip() if found else ""
 
 
-def judge(name, status, output):
+def judge(name, status, output, from_igc=False):
     reports = [json.loads(line[len("PIGLIT:"):]) for line in output.splitlines()
                if line.startswith("PIGLIT:")]
     result = reports[-1].get("result") if reports else None
@@ -35,7 +35,7 @@ def judge(name, status, output):
         return Outcome(PASS)
     failed = [subtest for report in reports
               for subtest, verdict in report.get("subtest", {}).items() if verdict == "fail"]
-    excuse = excuse_for(name, failed, output)
+    excuse = excuse_for(name, failed, output, from_igc)
     if excuse:
         return Outcome(SKIP, excuse)
     if result == "skip":
@@ -44,12 +44,12 @@ def judge(name, status, output):
     return failure(output + "\n" + ", ".join(failed))
 
 
-def run(target, name, program, *arguments):
+def run(target, name, program, *arguments, from_igc=False):
     # Without a default platform, the loader lets a null one through as the test wants.
     loader = {"OCL_ICD_DEFAULT_PLATFORM": "1"} if "function-address" in program else {}
     status, output = on_driver(target, [root() / "bin" / program, *arguments], cwd=root(),
                                LD_LIBRARY_PATH=str(root() / "lib"), **loader)
-    return judge(name, status, output)
+    return judge(name, status, output, from_igc)
 
 
 def run_precompiled(target, name, path, compile_command):
@@ -64,13 +64,14 @@ def run_precompiled(target, name, path, compile_command):
         binary = Path(folder) / "program.bin"
         command = compile_command(source, options, binary)
         compiled = subprocess.run(command, capture_output=True, text=True, cwd=root())
+        from_igc = command[0] == "ocloc"
         if compiled.returncode:
-            return judge(name, 1, compiled.stdout + compiled.stderr)
+            return judge(name, 1, compiled.stdout + compiled.stderr, from_igc)
         description = re.sub(r"^\s*program_source_file\s*:.*", "", description, flags=re.MULTILINE)
         test = binary.with_suffix(".program_test")
         test.write_text(description.replace("[config]",
                                             f"[config]\nprogram_binary_file: {binary.name}\n", 1))
-        return run(target, name, "cl-program-tester", test)
+        return run(target, name, "cl-program-tester", test, from_igc=from_igc)
 
 
 def program_tests(group):
