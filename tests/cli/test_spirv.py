@@ -133,15 +133,28 @@ class Shaders(SpirvTest):
 
 
 class Kernels(SpirvTest):
+    def translate(self, source, level):
+        execute(["clang-15", "-target", "spir64", "-cl-std=CL1.2", "-c", "-emit-llvm", level,
+                 source, "-o", "k.bc"], cwd=self.folder)
+        execute(["llvm-spirv-15", "k.bc", "-o", f"k{level}.spv"], cwd=self.folder)
+        return self.folder / f"k{level}.spv"
+
+    def test_printf_and_a_copy_of_unknown_size(self):
+        source = self.write("k.cl", r"""kernel void k(global char *text, int size) {
+            __builtin_memcpy(text + size, text, size);
+            printf("%d %s %v2hlf %.1f%% %c\n", -size, "hi", (float2)(size, 2), 1.5f, text[3]); }""")
+        result = self.cruller("run", self.translate(source, "-O2"), "--verify", "--global=1",
+                              "--arg=0=65,66,0,0,0", "--arg=1=2", "--print=0")
+        self.assertEqual(result.stdout.split(),
+                         "-2 hi 2.000000,2.000000 1.5% B 65 66 65 66 0".split())
+
     def test_kernel_from_llvm_spirv(self):
         record = np.frombuffer(struct.pack("b15x4i3h10x", 1, 2, 3, 4, 5, 60, 70, 80), np.uint8)
         expected = [[5, 30, 69, 3, -255, -1], [5, 25, 79, 129, -246, 5],
                     [3, 22, 89, 254, -244, 0x20001], [3, 21, 69, 258, -242, -1]]
         for level in ["-O0", "-O1"]:
-            execute(["clang-15", "-target", "spir64", "-cl-std=CL1.2", "-c", "-emit-llvm", level,
-                     ROOT / "tests/cli/kernels/translated.cl", "-o", "k.bc"], cwd=self.folder)
-            execute(["llvm-spirv-15", "k.bc", "-o", f"k{level}.spv"], cwd=self.folder)
-            self.expect_everywhere(np.ravel(expected), self.folder / f"k{level}.spv", 4, "0",
+            module = self.translate(ROOT / "tests/cli/kernels/translated.cl", level)
+            self.expect_everywhere(np.ravel(expected), module, 4, "0",
                                    "--arg=2=local:32", "--arg=3=1,1.251,3,4",
                                    **{"0": np.zeros(24, np.int32), "1": record})
 
