@@ -7,7 +7,7 @@
 static const char help[] =
     "Cruller compiles GPU kernels to machine code, and runs them on a simulator.\n"
     "\n"
-    "usage: cruller [OPTION]... FILE        compile OpenCL C, SPIR-V or Cruller IR\n"
+    "usage: cruller [OPTION]... FILE        compile OpenCL C, SPIR-V, LLVM IR or Cruller IR\n"
     "       cruller run FILE ...            run a kernel on the simulator\n"
     "       cruller exec -- PROGRAM ...     run an OpenCL host program on the simulator\n"
     "       cruller stats FILE...           show each kernel's size, registers and waves\n"

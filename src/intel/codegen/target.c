@@ -55,9 +55,16 @@ MachFunction *intel_function_create(Arena *arena, const char *name)
     return mach_function_create(arena, &target, name);
 }
 
+/* On Gen9, a reply that overlaps its payload may not reach the last register. */
+static unsigned usable_grfs(const IntelUnit *unit)
+{
+    return INTEL_GRF_COUNT - (unit->chip->generation == INTEL_GEN9);
+}
+
 static unsigned grf_limit(const IntelUnit *unit)
 {
-    return unit->options->max_registers ? unit->options->max_registers : INTEL_GRF_COUNT;
+    unsigned asked = unit->options->max_registers;
+    return asked ? MIN(asked, usable_grfs(unit)) : usable_grfs(unit);
 }
 
 static unsigned uniform_grfs(const IntelUnit *unit)
@@ -166,7 +173,7 @@ void intel_divide_file(IntelUnit *unit)
 {
     MachClass *classes = unit->function->target.classes;
     IntelFrame frame = frame_for(unit, choose_simd(unit));
-    unsigned most = values_within(frame, INTEL_GRF_COUNT);
+    unsigned most = values_within(frame, usable_grfs(unit));
     if (most <= WIDEST_INSTRUCTION_VALUES)
         job_fail(unit->function->arena->job, unit->function->loc,
                  "the arguments of kernel '%s' leave too few of %s's registers",
