@@ -30,7 +30,7 @@ EXCUSES = [
            "needs 64-bit atomics"),
     Excuse(".*", "", "capability (Image|LiteralSampler).* not supported", "needs images"),
     Excuse(".*", "", "no LLVM IR was made", "clang can't translate it"),
-    Excuse("image-.*|sampler", "", r"\.ll:.*(image|sampler).* not supported", "needs images"),
+    Excuse("image-.*|sampler", "", r"\.ll:.*([Ii]mage|sampler).* not supported", "needs images"),
     Excuse("cl-api-set-kernel-arg", "", "(image|sampler).* not supported", "needs images"),
     Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "only for amdgcn",
            "needs inline assembly"),
