@@ -163,7 +163,8 @@ static const char *check_types(const Subject *subject)
         REFUSE(MAX(size_of(source), size_of(dst)) == 8 && (narrow == 1 || has_half) &&
                    !intel_is_null(dst) && !is_count,
                "bytes and halves don't convert to or from 64 bits");
-        REFUSE(is_float(source) != is_float(inst->src) && inst->op != INTEL_SMOV, "sources mix floats and integers");
+        REFUSE(is_float(source) != is_float(inst->src) && inst->op != INTEL_SMOV,
+               "sources mix floats and integers");
         REFUSE(subject->properties & INTEL_OP_INTEGER && (is_float(source) || is_float(dst)),
                "the operation is for integers");
         REFUSE(subject->properties & INTEL_OP_FLOAT && !is_float(source),
