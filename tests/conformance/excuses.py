@@ -64,7 +64,7 @@ EXCUSES = [
 IGC_EXCUSES = [
     Excuse("amdgcn-callee-saved-registers|call-clobbers-amdgcn", "", "ocloc",
            "needs inline assembly"),
-    Excuse(".*-f64", "", "ocloc .* -device tgllp", "needs doubles"),
+    Excuse(".*-(f64|double).*", "", "ocloc .* -device tgllp", "needs doubles"),
     Excuse("calls-struct", "small struct in regs", "^Error at int",
            "needs noinline calls, where IGC misaligns a private structure"),
     Excuse("global-offset", "3d, input dependent", r"^Error at int\[4\]",
