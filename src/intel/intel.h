@@ -11,6 +11,5 @@ extern const Backend intel_backend;
 /* Zebins. Not part of the compiler library, as it needs a YAML reader. */
 extern const BinaryFormat intel_binary_format;
 
-/* The lowest --max-registers and --max-flags. */
+/* The lowest --max-registers. */
 #define INTEL_LEAST_REGISTERS 32
-#define INTEL_LEAST_FLAGS 1

@@ -38,10 +38,9 @@ typedef struct MachClass {
     uint16_t limit;    /* registers from here up serve only operands that ask for them */
     uint16_t least; /* what any one instruction fits in; setting registers aside leaves so many, */
     uint16_t most;  /* even beyond the first limit, as long as the total stays within this */
-    uint8_t unit_bytes; /* of one register, in one lane */
-    uint8_t max_align;  /* a window is aligned to its size, rounded up to a power of two, or this */
-    uint8_t cfg;        /* MachCfg */
-    uint8_t spills_to;  /* a later class, or MACH_NO_CLASS */
+    uint8_t max_align; /* a window is aligned to its size, rounded up to a power of two, or this */
+    uint8_t cfg;       /* MachCfg */
+    uint8_t spills_to; /* a later class, or MACH_NO_CLASS */
     uint8_t
         copy_temporaries; /* registers to keep back, once it spills, for copies within storage */
     uint8_t host;         /* storage that is packed into the registers of this later class, */

@@ -68,6 +68,15 @@ typedef struct MemoryLimits {
 Wide mach_constant_words(const IrFunction *ir, const IrInst *inst, KernelStats *stats,
                          MemoryLimits limits);
 
+/* The instruction that defines `value`, if it is an `op` in `block` that its one reader may absorb.
+ */
+static inline const IrInst *mach_absorbable(const IrFunction *ir, const uint32_t *use_counts,
+                                            IrBlockId block, IrValue value, IrOp op)
+{
+    const IrInst *inst = ir_inst(ir, value);
+    return inst->op == op && use_counts[value] == 1 && inst->block == block ? inst : NULL;
+}
+
 /* Each returns the value under the operations that it turns into modifiers. */
 IrValue mach_strip_sign(const IrFunction *ir, IrValue value, Source *modifiers);
 IrValue mach_strip_not(const IrFunction *ir, IrValue value, bool *inverted);

@@ -35,9 +35,7 @@ Wide sel_operand(Selector *sel, IrValue value)
 
 const IrInst *sel_absorbable(const Selector *sel, IrValue value, IrOp op)
 {
-    const IrInst *inst = sel_inst(sel, value);
-    return inst->op == op && sel->use_counts[value] == 1 && inst->block == sel->ir_block ? inst
-                                                                                         : NULL;
+    return mach_absorbable(sel->ir, sel->use_counts, sel->ir_block, value, op);
 }
 
 static Wide select_arithmetic(Selector *sel, IrValue value, const IrInst *inst)

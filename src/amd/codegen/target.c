@@ -73,12 +73,10 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
                                                  .count = AMD_VCC + amd_mask_dwords(chip),
                                                  .limit = MIN(most, sgprs),
                                                  .most = sgprs,
-                                                 .unit_bytes = 4,
                                                  .max_align = 4,
                                                  .cfg = MACH_PHYSICAL,
                                                  .spills_to = AMD_CLASS_LANE};
     target.classes[AMD_CLASS_LANE] = (MachClass){.name = "lane",
-                                                 .unit_bytes = 4,
                                                  .cfg = MACH_PHYSICAL,
                                                  .spills_to = MACH_NO_CLASS,
                                                  .host = AMD_CLASS_VGPR,
@@ -89,13 +87,12 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
                                                  .limit = MIN(most, vgpr_limit(chip, signature)),
                                                  .least = WIDEST_INSTRUCTION_VGPRS,
                                                  .most = vgpr_limit(chip, signature),
-                                                 .unit_bytes = 4,
                                                  .max_align = 1,
                                                  .cfg = MACH_LOGICAL,
                                                  .spills_to = AMD_CLASS_SCRATCH,
                                                  .copy_temporaries = 1};
-    target.classes[AMD_CLASS_SCRATCH] = (MachClass){
-        .name = "mem", .unit_bytes = 4, .cfg = MACH_LOGICAL, .spills_to = MACH_NO_CLASS};
+    target.classes[AMD_CLASS_SCRATCH] =
+        (MachClass){.name = "mem", .cfg = MACH_LOGICAL, .spills_to = MACH_NO_CLASS};
 
     MachFunction *function = mach_function_create(arena, &target, signature->name);
     function->vendor = arena_copy(arena, &(Occupant){chip, kernel}, sizeof(Occupant));

@@ -52,10 +52,13 @@ IntelOperand emitter_operand(const Emitter *emitter, MachOperand operand, Slice 
 IntelClass emitter_class(const Emitter *emitter, MachOperand operand);
 uint8_t emitter_flag(const Emitter *emitter, MachOperand operand);
 
+/* Operands come with just a stride. This gives one the region that the generation's compact
+ * encodings know, as emit_inst() does for its two sources. */
+IntelOperand emitter_as_source(const Emitter *emitter, IntelOperand operand, Slice slice);
+
 /* Valid until the next one. Sources that are absent are zeroes. */
 IntelInst *emit_inst(Emitter *emitter, IntelOp op, Slice slice, IntelOperand dst,
                      IntelOperand first, IntelOperand second);
-IntelOperand emitter_third_source(const Emitter *emitter, IntelOperand operand, Slice slice);
 IntelInst *emit_mov(Emitter *emitter, Slice slice, IntelOperand dst, IntelOperand source);
 void emit_predicate(IntelInst *inst, uint8_t flag, bool inverted);
 

@@ -86,7 +86,7 @@ static void lower_slice(const Alu *alu, Slice slice)
         sources[i] = source_at(alu, i, slice);
 
     IntelInst *inst = emit_inst(emitter, (IntelOp)alu->op, slice, dst, sources[0], sources[1]);
-    inst->src[2] = emitter_third_source(emitter, sources[2], slice);
+    inst->src[2] = emitter_as_source(emitter, sources[2], slice);
     inst->condition = alu->form.condition;
     inst->function = alu->form.function;
     if (alu->flag)

@@ -92,8 +92,7 @@ IntelOperand emitter_operand(const Emitter *emitter, MachOperand operand, Slice 
     return words_at(emitter_lane_byte(emitter, operand.reg, slice.first), slice, type);
 }
 
-/* Operands come with just a stride. The compact encodings know each generation's usual spelling. */
-static IntelOperand as_source(const Emitter *emitter, IntelOperand operand, Slice slice)
+IntelOperand emitter_as_source(const Emitter *emitter, IntelOperand operand, Slice slice)
 {
     if (operand.file != INTEL_GRF && operand.file != INTEL_ARF)
         return operand;
@@ -112,23 +111,18 @@ static IntelOperand as_source(const Emitter *emitter, IntelOperand operand, Slic
 IntelInst *emit_inst(Emitter *emitter, IntelOp op, Slice slice, IntelOperand dst,
                      IntelOperand first, IntelOperand second)
 {
-    IntelCodeInst emitted = {
-        .inst = {.op = op,
-                 .lanes = (uint8_t)slice.lanes,
-                 .first_lane = (uint8_t)slice.first,
-                 .flags = slice.lanes == 1 ? INTEL_NO_MASK : 0,
-                 .dst = dst,
-                 .src = {as_source(emitter, first, slice), as_source(emitter, second, slice)}},
-        .loc = emitter->loc};
+    IntelCodeInst emitted = {.inst = {.op = op,
+                                      .lanes = (uint8_t)slice.lanes,
+                                      .first_lane = (uint8_t)slice.first,
+                                      .flags = slice.lanes == 1 ? INTEL_NO_MASK : 0,
+                                      .dst = dst,
+                                      .src = {emitter_as_source(emitter, first, slice),
+                                              emitter_as_source(emitter, second, slice)}},
+                             .loc = emitter->loc};
     emitted.inst.dst.horizontal = dst.file == INTEL_NO_OPERAND ? 0 : MAX(dst.vertical, 1);
     emitted.inst.dst.vertical = emitted.inst.dst.width = 0;
     ARRAY_PUSH(emitter->function->arena, emitter->out, emitted);
     return &ARRAY_LAST(emitter->out).inst;
-}
-
-IntelOperand emitter_third_source(const Emitter *emitter, IntelOperand operand, Slice slice)
-{
-    return as_source(emitter, operand, slice);
 }
 
 IntelInst *emit_mov(Emitter *emitter, Slice slice, IntelOperand dst, IntelOperand source)

@@ -28,9 +28,7 @@ Wide pick_value(IntelSelector *sel, IrValue value)
 
 const IrInst *pick_absorbable(const IntelSelector *sel, IrValue value, IrOp op)
 {
-    const IrInst *inst = pick_inst(sel, value);
-    bool is_only_reader = sel->use_counts[value] == 1 && inst->block == sel->ir_block;
-    return inst->op == op && is_only_reader ? inst : NULL;
+    return mach_absorbable(sel->ir, sel->use_counts, sel->ir_block, value, op);
 }
 
 static Wide select_pure(IntelSelector *sel, IrValue value, const IrInst *inst)

@@ -31,8 +31,7 @@ static void print_special(Buffer *out, uint32_t code)
 
 static MachClass new_class(const char *name, MachCfg cfg, unsigned spills_to)
 {
-    return (MachClass){
-        .name = name, .unit_bytes = 4, .max_align = 1, .cfg = cfg, .spills_to = (uint8_t)spills_to};
+    return (MachClass){.name = name, .max_align = 1, .cfg = cfg, .spills_to = (uint8_t)spills_to};
 }
 
 MachFunction *intel_function_create(Arena *arena, const char *name)
