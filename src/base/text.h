@@ -12,6 +12,11 @@ static inline unsigned digit_value(char character)
     return letter < 6 ? letter + 10 : 16;
 }
 
+static inline bool text_is_space(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
 static inline bool text_starts_with(const char *text, size_t size, const char *prefix)
 {
     return size >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -80,25 +81,42 @@ static int write_and_close(int descriptor, const void *bytes, size_t size)
 
 static int write_in_place(const char *path, const void *bytes, size_t size)
 {
-    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), bytes, size);
+    return write_and_close(open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), bytes, size);
+}
+
+/* The group's rights are not handed to another group. */
+static void copy_permissions(int descriptor, const struct stat *old)
+{
+    bool has_group = !fchown(descriptor, old->st_uid, old->st_gid) ||
+                     !fchown(descriptor, (uid_t)-1, old->st_gid);
+    fchmod(descriptor, old->st_mode & (has_group ? 0777 : 0707));
+}
+
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
 }
 
 /* `old` is the file that is there now, or null. */
 static int replace(Arena *arena, const char *path, const struct stat *old, const void *bytes,
                    size_t size)
 {
-    const char *slash = strrchr(path, '/'), *temporary;
-    int folder_length = slash ? (int)(slash + 1 - path) : 0, descriptor;
+    if (old && access(path, W_OK))
+        return errno;
+    const char *temporary;
+    int descriptor;
     unsigned attempt = 0;
     do {
-        temporary = arena_printf(arena, "%.*s.cruller-%ld-%u", folder_length, path, (long)getpid(),
-                                 attempt++);
+        temporary = arena_printf(arena, "%.*s.cruller-%ld-%u", folder_length(path), path,
+                                 (long)getpid(), attempt++);
         descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0) /* a file may be writable in a folder that is not */
         return old && errno == EACCES ? write_in_place(path, bytes, size) : errno;
     if (old)
-        fchmod(descriptor, old->st_mode & 0777);
+        copy_permissions(descriptor, old);
+    signal(SIGXFSZ, SIG_IGN); /* it would leave the temporary file behind */
     int error = write_and_close(descriptor, bytes, size);
     if (!error && rename(temporary, path))
         error = errno;
@@ -112,21 +130,37 @@ static bool is_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* The descriptor of ours that a link such as /proc/self/fd/1 stands for, or -1. */
+static int descriptor_behind(const char *link, const struct stat *file)
+{
+    char *end;
+    const char *name = link + folder_length(link);
+    long number = strtol(name, &end, 10);
+    struct stat open_file;
+    bool matches = end != name && !*end && number <= INT_MAX && !fstat((int)number, &open_file) &&
+                   is_same(file, &open_file);
+    return matches ? (int)number : -1;
+}
+
+/* Links are followed one by one, as the last may lead to a file that is yet to be made. */
 static int write_path(Arena *arena, const char *path, const void *bytes, size_t size)
 {
-    struct stat status, standard_output;
-    if (lstat(path, &status))
-        return replace(arena, path, NULL, bytes, size);
-    char resolved[PATH_MAX];
-    if (S_ISLNK(status.st_mode)) {
-        if (stat(path, &status) || !realpath(path, resolved))
-            return write_in_place(path, bytes, size);
-        if (!fstat(STDOUT_FILENO, &standard_output) && is_same(&status, &standard_output))
-            return write_all(STDOUT_FILENO, bytes, size); /* by way of /dev/stdout */
-        path = resolved;
+    struct stat status;
+    bool exists = !stat(path, &status);
+    if (!exists && errno != ENOENT)
+        return errno;
+    const char *real = path;
+    char target[PATH_MAX];
+    for (ssize_t length; (length = readlink(real, target, sizeof target)) > 0;) {
+        int descriptor = exists ? descriptor_behind(real, &status) : -1;
+        if (descriptor >= 0)
+            return write_all(descriptor, bytes, size);
+        real = arena_printf(arena, "%.*s%.*s", *target == '/' ? 0 : folder_length(real), real,
+                            (int)length, target);
     }
-    return S_ISREG(status.st_mode) ? replace(arena, path, &status, bytes, size)
-                                   : write_in_place(path, bytes, size);
+    if (exists && !S_ISREG(status.st_mode))
+        return write_in_place(path, bytes, size);
+    return replace(arena, real, exists ? &status : NULL, bytes, size);
 }
 
 void command_write_file(Command *command, const char *path, const void *bytes, size_t size)

@@ -17,7 +17,10 @@ int main(int argc, char **argv)
     const char *first = argc > 1 ? argv[1] : "";
     if (!strcmp(first, "--version")) {
         printf("cruller %s\n", cruller_version());
-        return fflush(stdout) ? EXIT_BAD_INPUT : EXIT_DONE;
+        if (!fflush(stdout) && !ferror(stdout))
+            return EXIT_DONE;
+        perror("error: cannot write '<stdout>'");
+        return EXIT_BAD_INPUT;
     }
     for (size_t index = 0; index < COUNT_OF(subcommands); index++)
         if (!strcmp(first, subcommands[index].name))

@@ -1,6 +1,7 @@
 /* cruller report */
 #include "inspect/report.h"
 
+#include "base/encoding.h"
 #include "cli/files.h"
 #include "cli/load.h"
 
@@ -42,6 +43,7 @@ static void work(Command *command)
     for (uint32_t index = 0; index < options.sources.count; index++) {
         command_refuse_to_overwrite(command, options.output, options.sources.items[index]);
         InputFile file = command_read_file(command, options.sources.items[index]);
+        text_decode(command->arena, file.name, &file.bytes, &file.size);
         ARRAY_PUSH(command->arena, &sources, (ReportSource){file.name, file.bytes, file.size});
     }
     Subject subject = command_load_subject(command, input);

@@ -253,7 +253,7 @@ static void write_profile(Command *command, const char *path, const Launch *laun
 {
     const char *text =
         arena_printf(command->arena,
-                     "{\"instructions\": %" PRIu64 ", \"cycles\": %" PRIu64
+                     "{\"version\": 1, \"instructions\": %" PRIu64 ", \"cycles\": %" PRIu64
                      ", \"global\": [%u, %u, %u], \"local\": [%u, %u, %u]}\n",
                      launch->instructions, launch->cycles, launch->global_size[0],
                      launch->global_size[1], launch->global_size[2], launch->local_size[0],

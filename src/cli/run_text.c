@@ -1,17 +1,26 @@
 /* Numbers in .txt and .csv files, row by row. Fields are separated by commas, semicolons or white
  * space; a heading, comments and empty rows are passed over. What could be read in two ways is an
  * error. */
+#include "base/encoding.h"
 #include "cli/run_data.h"
 
 #include <ctype.h>
+#include <strings.h>
 
-#define BLANKS " \t\r\f\v"
+#define BLANKS " \t\f\v"
+
+typedef struct Row {
+    uint32_t line;
+    unsigned cells, filled;
+} Row;
 
 typedef struct TextReader {
     Command *command;
     const char *name;
     uint32_t line;
     bool has_decimal_commas; /* as a file with semicolons does */
+    bool has_seen_point, has_seen_comma;
+    Row previous; /* that had numbers */
     Fields fields;
 } TextReader;
 
@@ -37,7 +46,10 @@ static unsigned split_cell(TextReader *reader, char *cell)
          word = strtok_r(NULL, BLANKS, &rest)) {
         word = without_quotes(word);
         char *comma = strchr(word, ',');
-        if (comma && !strchr(word, '.'))
+        bool has_point = strchr(word, '.');
+        reader->has_seen_comma |= comma != NULL;
+        reader->has_seen_point |= has_point;
+        if (comma && !has_point)
             *comma = '.';
         if (*word) {
             ARRAY_PUSH(reader->command->arena, &reader->fields, (Field){word, reader->line});
@@ -47,6 +59,19 @@ static unsigned split_cell(TextReader *reader, char *cell)
     return count;
 }
 
+static bool stands_for_no_value(const char *word)
+{
+    return !strcasecmp(word, "n/a") || !strcasecmp(word, "na") || !strcasecmp(word, "null") ||
+           !strcasecmp(word, "none");
+}
+
+/* Beyond ASCII, all but UTF-8's blocks of signs and of full-width digits count as letters. */
+static bool starts_with_letter(const char *word)
+{
+    unsigned char first = (unsigned char)word[*word == '"'];
+    return isalpha(first) || (first > 0xc2 && first != 0xe2 && first != 0xef);
+}
+
 /* Words alone: with a number among them it may be a row with a slip in it. */
 static bool is_heading(const Fields *fields)
 {
@@ -54,8 +79,7 @@ static bool is_heading(const Fields *fields)
     ARRAY_FOREACH (const Field, field, fields)
         if (number_parse(field->text, &number))
             return false;
-    const char *first = fields->items->text;
-    return isalpha((unsigned char)first[*first == '"']);
+    return starts_with_letter(fields->items->text) && !stands_for_no_value(fields->items->text);
 }
 
 static void skip_heading(TextReader *reader)
@@ -65,6 +89,7 @@ static void skip_heading(TextReader *reader)
                  "%s:%u: '%.40s' is taken as a heading", reader->name, reader->line,
                  reader->fields.items->text);
     reader->fields.count = 0;
+    reader->has_seen_comma = reader->has_seen_point = false;
 }
 
 /* A spreadsheet's #N/A, #DIV/0! or #NAME? is no comment. */
@@ -77,25 +102,45 @@ static void cut_comment(char *line)
         *mark = 0;
 }
 
+/* A separator may end every row, but a row as wide as its neighbour must be as full. */
+static void check_last_cells(TextReader *reader, Row row)
+{
+    Row previous = reader->previous;
+    if (row.cells == previous.cells && row.filled != previous.filled) {
+        reader->line = row.filled < previous.filled ? row.line : previous.line;
+        refuse(reader, "a cell is empty");
+    }
+    reader->previous = row;
+}
+
 static void read_line(TextReader *reader, char *line)
 {
     uint32_t first = reader->fields.count;
-    unsigned cells = 0;
-    bool after_empty_cell = false, has_gap = false, has_shared_cell = false;
+    Row row = {.line = reader->line};
+    bool has_gap = false, has_shared_cell = false, has_split_quote = false;
     cut_comment(line);
-    for (char *cell; (cell = strsep(&line, reader->has_decimal_commas ? ";" : ","));) {
+    for (char *cell; (cell = strsep(&line, reader->has_decimal_commas ? ";" : ",")); row.cells++) {
+        has_split_quote |= strchr(cell, '"') && strchr(cell, '"') == strrchr(cell, '"');
         unsigned count = split_cell(reader, cell);
-        has_gap |= count && after_empty_cell;
+        has_gap |= count && row.filled < row.cells;
         has_shared_cell |= count > 1;
-        after_empty_cell |= !count;
-        cells += count != 0;
+        row.filled += count != 0;
     }
-    if (!first && reader->fields.count && is_heading(&reader->fields))
+    if (!row.filled)
+        return;
+    bool is_words = !first && is_heading(&reader->fields);
+    if (has_gap)
+        refuse(reader, is_words ? "a column has no heading; if it is an index, save without it"
+                                : "a cell is empty");
+    if (is_words)
         skip_heading(reader);
-    else if (has_gap)
-        refuse(reader, "a cell is empty");
-    else if (has_shared_cell && cells > 1)
+    else if (has_split_quote || (reader->has_seen_comma && reader->has_seen_point))
+        refuse(reader, "a comma in a number may mark decimals or thousands; save the numbers with "
+                       "a point for decimals and no other mark");
+    else if (has_shared_cell && row.filled > 1)
         refuse(reader, "the row mixes two separators; use one, and a point for decimals");
+    else
+        check_last_cells(reader, row);
 }
 
 static bool has_semicolons_between_numbers(const char *text)
@@ -111,16 +156,15 @@ static bool has_semicolons_between_numbers(const char *text)
 
 void data_read_text(Command *command, InputFile file, Data *data)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    text_decode(command->arena, file.name, &file.bytes, &file.size);
     if (memchr(file.bytes, 0, file.size))
-        job_fail(command->job, NO_LOC, "%s: not ASCII or UTF-8 text; save it as such", file.name);
+        job_fail(command->job, NO_LOC, "%s: not text in UTF-8 or UTF-16; save it as such",
+                 file.name);
     char *text = arena_string(command->arena, file.bytes, file.size);
-    text += strncmp(text, byte_order_mark, 3) ? 0 : 3;
     TextReader reader = {.command = command,
                          .name = file.name,
                          .has_decimal_commas = has_semicolons_between_numbers(text)};
-    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
-    for (char *line; (line = strsep(&text, line_end));) {
+    for (char *line; (line = strsep(&text, "\n"));) {
         reader.line++;
         read_line(&reader, line);
     }

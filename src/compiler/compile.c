@@ -1,5 +1,6 @@
 #include "compiler/compile.h"
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "builtins/builtins.h"
 #include "compiler/kernels.h"
@@ -50,6 +51,8 @@ static ClcInput start(Job *job, Compilation *compilation)
     job->diagnostics.sources = sources;
     job->diagnostics.no_warnings = settings->no_warnings;
     job->diagnostics.warnings_are_errors = settings->warnings_are_errors;
+    if (!spirv_is_module(compilation->text, compilation->size))
+        text_decode(arena, compilation->name, &compilation->text, &compilation->size);
     refuse_other_languages(job, compilation);
     check_spirv_options(job, compilation);
     return (ClcInput){.name = compilation->name,

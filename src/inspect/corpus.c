@@ -1,5 +1,6 @@
 #include "inspect/corpus.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "ir/text.h"
@@ -58,6 +59,11 @@ StringArray corpus_list(Arena *arena, const char *folder)
     return listing.paths;
 }
 
+static char unescaped(char letter)
+{
+    return (char)(letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter);
+}
+
 /* The rest of a line that starts with `key`, with its escapes undone in place; else null. */
 static const char *value_of(char *line, const char *key)
 {
@@ -65,7 +71,7 @@ static const char *value_of(char *line, const char *key)
         return NULL;
     char *value = line + strlen(key), *to = value;
     for (const char *from = value; *from; from++)
-        *to++ = *from == '\\' && from[1] ? (*++from == 'n' ? '\n' : *from) : *from;
+        *to++ = *from == '\\' && from[1] ? unescaped(*++from) : *from;
     *to = '\0';
     return value;
 }
@@ -76,6 +82,7 @@ CorpusProgram corpus_read(Arena *arena, const char *manifest)
     size_t size;
     if (!file_read(arena, manifest, &bytes, &size))
         fail_on_file(arena, "read", manifest);
+    text_decode(arena, manifest, &bytes, &size);
     char *rest = arena_string(arena, bytes, size);
     const char *version = value_of(strsep(&rest, "\n"), MAGIC);
     if (!version)
@@ -105,9 +112,9 @@ static void append_option(Buffer *lines, const char *option)
 {
     buffer_puts(lines, "option ");
     for (; *option; option++) {
-        if (*option == '\n' || *option == '\\')
+        if (strchr("\n\r\\", *option))
             buffer_putc(lines, '\\');
-        buffer_putc(lines, *option == '\n' ? 'n' : *option);
+        buffer_putc(lines, (char)(*option == '\n' ? 'n' : *option == '\r' ? 'r' : *option));
     }
     buffer_putc(lines, '\n');
 }

@@ -91,13 +91,18 @@ void stats_print_json(Buffer *out, const StatsRows *rows)
     buffer_puts(out, "\n]}\n");
 }
 
-/* An apostrophe keeps a spreadsheet from taking a name for a formula. */
+/* An apostrophe keeps a spreadsheet from taking a name for a formula. One that expects another
+ * separator than the comma may also start a cell in the middle of the name. */
 static void print_csv_text(Buffer *out, const char *text)
 {
-    char first = text[strspn(text, " ")];
-    buffer_puts(out, first && strchr("=+-@\t\r\n", first) ? "\"'" : "\"");
-    for (; *text; text++)
-        buffer_fill(out, *text, *text == '"' ? 2 : 1);
+    buffer_putc(out, '"');
+    for (const char *at = text; *at; at++) {
+        if (at == text || strchr(";\t\r\n", at[-1])) {
+            char first = at[strspn(at, " \"")];
+            buffer_puts(out, first && strchr("=+-@\t\r\n", first) ? "'" : "");
+        }
+        buffer_fill(out, *at, *at == '"' ? 2 : 1);
+    }
     buffer_putc(out, '"');
 }
 

@@ -1,7 +1,7 @@
 /* Saved statistics, read back. Members that we don't know are passed over. */
 #include "inspect/stats.h"
 
-#include "base/text.h"
+#include "base/encoding.h"
 
 #include <jansson.h>
 
@@ -66,16 +66,14 @@ static void read_rows(Job *job, void *data)
 
 StatsRows stats_read_json(Arena *arena, const char *name, const char *bytes, size_t size)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = text_starts_with(bytes, size, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    text_decode(arena, name, &bytes, &size);
     json_error_t error;
-    Reading reading = {
-        .arena = arena,
-        .name = name,
-        .root = json_loadb(bytes + skipped, size - skipped, JSON_REJECT_DUPLICATES, &error)};
+    Reading reading = {.arena = arena,
+                       .name = name,
+                       .root = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, &error)};
     if (!reading.root)
-        job_fail(arena->job, NO_LOC, "%s:%d:%d: not the UTF-8 JSON of 'cruller stats --json': %s",
-                 name, error.line, error.column, error.text);
+        job_fail(arena->job, NO_LOC, "%s:%d:%d: not the JSON of 'cruller stats --json': %s", name,
+                 error.line, error.column, error.text);
     bool succeeded = job_run(arena->job, read_rows, &reading);
     json_decref(reading.root);
     if (!succeeded)

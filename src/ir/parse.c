@@ -2,6 +2,7 @@
  * may so name anything in the module. */
 #include "ir/text.h"
 
+#include "base/text.h"
 #include "ir/scan.h"
 #include "ir/validate.h"
 
@@ -25,8 +26,15 @@ typedef struct Parser {
 
 bool ir_is_text(const char *text, size_t size)
 {
-    return size >= sizeof IR_TEXT_MAGIC &&
-           memcmp(text, IR_TEXT_MAGIC " ", sizeof IR_TEXT_MAGIC) == 0;
+    size_t at = 0;
+    for (bool in_comment = false; at < size; at++) {
+        in_comment = text[at] == ';' || (in_comment && text[at] != '\n');
+        if (!in_comment && !text_is_space(text[at]))
+            break;
+    }
+    size_t after = at + strlen(IR_TEXT_MAGIC);
+    return after < size && text_starts_with(text + at, size - at, IR_TEXT_MAGIC) &&
+           text_is_space(text[after]);
 }
 
 static void defer_braces(Parser *parser, Braces braces)
@@ -233,6 +241,8 @@ IrModule *ir_parse_module(Job *job, const char *text, size_t size, SourceLoc sta
     Scanner scanner = {.arena = arena_create(job), .text = text, .size = size, .start = start};
     Parser parser = {.scanner = &scanner, .module = ir_module_create(job)};
     scan_next(&scanner);
+    while (scan_accept(&scanner, '\n'))
+        continue;
     parse_version(&scanner);
     for (scan_line_end(&scanner); scanner.token.kind != SCAN_END; scan_line_end(&scanner)) {
         if (scan_accept_word(&scanner, "flush_denormals"))

@@ -1,6 +1,6 @@
 #include "ir/scan.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "ir/evaluate.h"
 
 #include <stdlib.h>
@@ -27,8 +27,7 @@ static void skip_space(Scanner *scanner)
     for (bool in_comment = false; scanner->at < scanner->size; scanner->at++) {
         char c = peek(scanner);
         in_comment = c == ';' || (in_comment && c != '\n');
-        if (c == '\n' ? !scanner->open_parentheses
-                      : !in_comment && c != ' ' && c != '\t' && c != '\r')
+        if (c == '\n' ? !scanner->open_parentheses : !in_comment && !text_is_space(c))
             return;
     }
 }

@@ -1,25 +1,21 @@
 #include "opencl/build.h"
 
+#include "base/text.h"
 #include "inspect/corpus.h"
 
 #include <stdio.h>
-
-static bool is_space(char character)
-{
-    return character == ' ' || (character >= '\t' && character <= '\r');
-}
 
 /* Splits at white space. Quotes group as in a shell, and a backslash escapes a quote or a space. */
 static void split_words(Arena *arena, const char *text, StringArray *words)
 {
     while (text && *text) {
-        if (is_space(*text)) {
+        if (text_is_space(*text)) {
             text++;
             continue;
         }
         Buffer word = {.arena = arena};
         char quote = 0;
-        for (; *text && (quote || !is_space(*text)); text++) {
+        for (; *text && (quote || !text_is_space(*text)); text++) {
             if (*text == '\\' && text[1] && strchr("\"' ", text[1]))
                 buffer_putc(&word, *++text);
             else if (quote ? *text == quote : *text == '"' || *text == '\'')

@@ -103,7 +103,7 @@ class Files(WithSources):
 
     def test_a_failed_write_leaves_the_output_as_it_was(self):
         output = self.write("out", "precious")
-        script = 'trap "" XFSZ; ulimit -f 1; exec "$0" good.cl -o out'
+        script = 'ulimit -f 1; exec "$0" good.cl -o out'
         result = execute(["sh", "-c", script, CRULLER], 1, cwd=self.folder)
         self.assertIn("cannot write 'out'", result.stderr)
         self.assertEqual((output.read_text(), self.files()), ("precious", {"out"}))
@@ -122,6 +122,42 @@ class Files(WithSources):
         self.assertTrue((self.folder / "link").is_symlink())
         self.assertEqual((output.read_bytes()[:4], stat.S_IMODE(output.stat().st_mode)),
                          (b"\x7fELF", 0o640))
+
+    def test_a_link_to_nothing_gets_a_whole_file_or_none(self):
+        (self.folder / "sub").mkdir()
+        (self.folder / "sub/link").symlink_to("../real")
+        execute(["sh", "-c", 'ulimit -f 1; exec "$0" good.cl -o sub/link', CRULLER], 1,
+                cwd=self.folder)
+        self.assertEqual(self.files(), {"sub"})
+        self.cruller("good.cl", "-o", "sub/link")
+        self.assertEqual(list(self.stats("real")), ["k"])
+
+    def test_a_descriptor_keeps_what_was_written_to_it(self):
+        log = self.write("log", "before\n")
+        execute(["sh", "-c", '"$0" -E good.cl -o /dev/fd/3 3>>log', CRULLER], cwd=self.folder)
+        self.assertRegex(log.read_text(), "^before\n.*\nkernel void k")
+
+    def test_every_output_notices_a_full_disk_and_a_closed_descriptor(self):
+        self.write("s.json", self.cruller("stats", "--json", "good.cl").stdout)
+        run = "run good.cl --global 1 --arg p=0"
+        for words in ("--version", "--help", "targets", "good.cl -o -", "good.cl -o /dev/stdout",
+                      "good.cl -MF -", "stats good.cl", "diff s.json s.json", "disasm good.cl",
+                      "explain good.cl", "report good.cl -o -", f"{run} --print p",
+                      f"{run} --save p=-", f"{run} --profile -"):
+            for redirection in (">/dev/full", ">&-"):
+                with self.subTest(words=words, redirection=redirection):
+                    result = execute(["sh", "-c", f'"$0" {words} {redirection}', CRULLER], 1,
+                                     cwd=self.folder)
+                    self.assertIn("error: cannot write", result.stderr)
+
+    def test_every_output_file_is_replaced_and_not_rewritten(self):
+        run = "run good.cl --global 1 --arg p=0"
+        for words in ("good.cl -o out", "good.cl -MF out", "report good.cl -o out",
+                      f"{run} --save p=out", f"{run} --profile out"):
+            with self.subTest(words=words), self.write("out", "old").open() as reader:
+                self.cruller(*words.split())
+                self.assertEqual(reader.read(), "old")
+                self.assertNotEqual((self.folder / "out").read_bytes(), b"old")
 
     def test_files_that_cannot_be_used(self):
         self.write("spirv", b"\x03\x02\x23\x07\0\0\1\0")

@@ -45,8 +45,7 @@ ERRORS = [
     ('a "b\n', "1:3", 'missing terminating " character'),
     ("x" * 70000, "1:1", "token is longer than"),
     ("_Pragma(1)\n", "1:1", "_Pragma takes one string"),
-    ("kernel".encode("utf-16"), "1:1", "UTF-16"),
-    ("kernel".encode("utf-16-be"), "1:1", "UTF-16"),
+    ("\r\n#error naïve".encode("utf-16"), "2:2", "#error naïve"),
 ]
 
 

@@ -126,7 +126,8 @@ class Files(RunTest):
 
     def test_text_as_people_save_it(self):
         for text in ["1.5 2\n3 -4\n", "\ufeff1.5,2\r\n3,-4", "1,5;2\n3;-4\n", "1.5\t2\r3\t-4\r",
-                     'x,y\n"1.5","2"\n\n3, -4,\n,\n', "# made by numpy\n1.5e+00 2 3 -4 # end\n"]:
+                     'x,y\n"1.5","2"\n\n3, -4,\n,\n', "# made by numpy\n1.5e+00 2 3 -4 # end\n",
+                     "Δx [m.];Δy\n1,5;2\n;\n3;-4\n", "1.5,\n2, 3,\n-4"]:
             with self.subTest(text):
                 self.write("in.csv", text)
                 self.assertEqual(self.echo("f", "@in.csv"), "1.5 2 3 -4")
@@ -134,7 +135,11 @@ class Files(RunTest):
     def test_doubtful_text_is_refused(self):
         for text, cause in [("1,2\n3,,4\n", "in.csv:2: a cell is empty"), ("", "no numbers"),
                             ("1,5\t2,5\n", "in.csv:1: the row mixes"), ("1\nx\n", "in.csv:2: 'x'"),
-                            ("1\n".encode("utf-16"), "UTF-8"), ('"1,5","2,5"', "in.csv:1"),
+                            ("1\n2".encode("utf-32"), "UTF-8"), ('"1,5","2,5"', "1: a comma"),
+                            ("1,2,\n3,4,5\n", "in.csv:1: a cell is empty"),
+                            ("1,2,3\n4,5,\n", "in.csv:2: a cell is empty"),
+                            ("1.200;2\n3,5;4\n", "in.csv:2: a comma"), ("x\nn/a\n1\n", "'n/a'"),
+                            (",x\n0,1.5\n1,2\n", "in.csv:1: a column has no heading"),
                             ("l0,2\n3,4\n", "in.csv:1: 'l0'"), ("#DIV/0!,2\n", "'#DIV/0!'")]:
             with self.subTest(text):
                 self.write("in.csv", text)

@@ -64,6 +64,15 @@ class Stats(CliTest):
             self.assertEqual({key: value for key, value in row.items() if value},
                              {key: str(value) for key, value in expected.items()})
 
+    def test_no_cell_is_a_formula_whatever_the_separator(self):
+        for name in ("+a.cl", "-a.cl", "@a.cl", " =a.cl", "\t=a.cl", "a;=b.cl", "a\n=b.cl"):
+            self.program(name, "k")
+            text = self.cruller("stats", "--csv", "--", name).stdout
+            for separator in ",;\t":
+                for row in csv.reader(io.StringIO(text), delimiter=separator):
+                    for cell in row:
+                        self.assertNotRegex(cell, r"^\s*[-+=@]")
+
     def test_progress_shows_only_on_a_terminal(self):
         paths = [self.program(f"{name}.cl", name) for name in "abc"]
         self.assertEqual(self.cruller("stats", *paths).stderr, "")
@@ -119,7 +128,7 @@ class Diff(CliTest):
 
     def test_bad_files_are_refused(self):
         for text, message in (
-                ("", "bad.json:1:0: not the UTF-8 JSON"), ("[]", 'needs a "version"'),
+                ("", "bad.json:1:0: not the JSON"), ("[]", 'needs a "version"'),
                 ('{"version": 2, "kernels": []}', "has version 2"),
                 ('{"version": 1, "kernels": [7]}', 'kernel 1 needs a string as its "file"'),
                 *((json.dumps({"version": 1, "kernels": [kernel("k", vgprs=value)]}),

@@ -73,7 +73,7 @@ static void scan_from(Reader *reader, const char *at, bool starts_line)
             at = line_end(reader, at) - 1;
         else if (*at == '\n')
             starts_line = true;
-        else if (*at != ' ' && *at != '\t' && *at != '\r')
+        else if (*at != ' ' && *at != '\t' && *at != '\f')
             break;
     }
     reader->token = (Token){TOKEN_END, starts_line, at, at, at, 0};
@@ -91,7 +91,7 @@ Token llvm_next(Reader *reader)
 const char *llvm_seek(Reader *reader, const char *to)
 {
     const char *from = reader->token.start, *before = to;
-    while (before > reader->text && (before[-1] == ' ' || before[-1] == '\t'))
+    while (before > reader->text && (before[-1] == ' ' || before[-1] == '\t' || before[-1] == '\f'))
         before--;
     scan_from(reader, to, before == reader->text || before[-1] == '\n');
     return from;

@@ -19,9 +19,10 @@ bool llvm_is_text(const char *text, size_t size)
             if (text_starts_with(at, (size_t)(end - at), starts[i]))
                 return true;
         }
-        if (*at != ';' && *at != '\n' && *at != '\r')
+        if (*at == ';')
+            at = memchr(at, '\n', (size_t)(end - at));
+        else if (!text_is_space(*at))
             break;
-        at = memchr(at, '\n', (size_t)(end - at));
         if (!at)
             break;
     }

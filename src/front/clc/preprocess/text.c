@@ -1,15 +1,6 @@
-/* The first phase of translation: encodings, line ends and trigraphs. */
+/* The first phase of translation: the encoding, trigraphs and the last line's end. */
+#include "base/encoding.h"
 #include "front/clc/preprocess/state.h"
-
-/* Without a byte order mark, ASCII in UTF-16 shows as a zero in every other byte. */
-static bool is_utf16(const SourceFile *file)
-{
-    const char *text = file->text;
-    return text_starts_with(file->text, file->size, "\xff\xfe") ||
-           text_starts_with(file->text, file->size, "\xfe\xff") ||
-           (file->size >= 4 && !text[0] == !text[2] && !text[1] == !text[3] &&
-            !text[0] != !text[1]);
-}
 
 /* What the trigraph at `at` stands for, or 0. */
 static char trigraph_at(const char *at, const char *end)
@@ -44,10 +35,7 @@ static void rewrite(Arena *arena, SourceFile *file)
     size_t size = 0;
     for (const char *at = file->text, *end = at + file->size; at < end; at++) {
         char character = *at;
-        if (character == '\r') {
-            character = '\n';
-            at += at + 1 < end && at[1] == '\n';
-        } else if (character == '?' && trigraph_at(at, end)) {
+        if (character == '?' && trigraph_at(at, end)) {
             character = trigraph_at(at, end);
             at += 2;
         }
@@ -61,17 +49,8 @@ static void rewrite(Arena *arena, SourceFile *file)
 
 void pp_prepare_text(Preprocessor *pp, SourceFile *file)
 {
-    if (is_utf16(file))
-        job_fail(pp->job, source_map_add(pp->input.sources, file->path, "", 0),
-                 "the file is in UTF-16; save it as UTF-8");
-    if (text_starts_with(file->text, file->size, "\xef\xbb\xbf")) {
-        file->text += 3;
-        file->size -= 3;
-    }
-    /* Host programs often count the terminator in a source's length. */
-    while (file->size && !file->text[file->size - 1])
-        file->size--;
-    if (!ends_in_plain_newline(file->text, file->size) || memchr(file->text, '\r', file->size) ||
+    text_decode(pp->arena, file->path, &file->text, &file->size);
+    if (!ends_in_plain_newline(file->text, file->size) ||
         has_trigraph(file->text, file->text + file->size))
         rewrite(pp->arena, file);
 }
