@@ -26,7 +26,12 @@ CLBLAST_PROGRAMS = {
               "SA=1 SB=1"),
     "xgemm-direct": (["void XgemmDirectNN("],
                      "WGD=32 MDIMCD=8 NDIMCD=8 MDIMAD=8 NDIMBD=8 KWID=2 VWMD=2 VWND=2"),
+    "xger": (["void Xger("], "WGS1=16 WGS2=4 WPT=2"),
+    "xnrm2": (["void Xnrm2Epilogue("], "WGS1=128 WGS2=32"),
+    "xamax": (["void XamaxEpilogue("], "WGS1=128 WGS2=32"),
+    "transpose": (["void TransposePadMatrix("], "PADTRA_TILE=16 PADTRA_WPT=2 PADTRA_PAD=1"),
 }
+CLBLAST_BENCHMARKS = ["xaxpy", "xdot", "xgemv", "xgemm", "xgemm-direct"]
 HASHCAT_DEFINES = (
     "KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=2147483648 DEVICE_TYPE=4 "
     "CUDA_ARCH=0 VECT_SIZE=1 DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1 DGST_ELEM=4 KERN_TYPE=0 "
@@ -119,7 +124,7 @@ def hashcat(corpus: Path) -> List[Program]:
 
 def benchmark(corpus: Path) -> List[Program]:
     folder, options = hashcat_folder(corpus), hashcat_options(corpus)
-    return ([clblast_program(corpus, name) for name in CLBLAST_PROGRAMS]
+    return ([clblast_program(corpus, name) for name in CLBLAST_BENCHMARKS]
             + [Program(name, folder / f"{name}_a3-optimized.cl", options)
                for name in HASHCAT_BENCHMARKS])
 
@@ -148,6 +153,10 @@ def pyfai(corpus: Path) -> List[Program]:
     options = [f"-I{shared}", "-include", str(shared / "doubleword.cl"), *defines(PYFAI_DEFINES)]
     return [Program("pyfai-" + source.stem, source, options)
             for source in sorted(folder.glob("*.cl"))]
+
+
+def everyday(corpus: Path) -> List[Program]:
+    return silx(corpus) + pyfai(corpus)
 
 
 def piglit_folder(corpus: Path) -> Path:

@@ -1,7 +1,6 @@
 """The compilers that tests and benchmarks hold Cruller against."""
 
 import os
-import shlex
 import shutil
 import struct
 import subprocess
@@ -16,7 +15,6 @@ CLANG = [
     "-Wl,--no-undefined",
 ]
 DEVICE_LIBRARY_PACKAGE = "rocm-device-libs=6.4.3"
-OCLOC_DEVICES = {"xe-lp": "tgllp", "gen9": "skl"}
 
 
 def device_library(build: Path) -> Path:
@@ -35,17 +33,6 @@ def device_library(build: Path) -> Path:
     return prefix / "lib/amdgcn/bitcode"
 
 
-def peer_compiler(target: str, build: Path) -> Callable[[Path, List[str], Path], List[str]]:
-    """Gives the command by which the vendor's compiler makes a binary from a source and options."""
-    if target in OCLOC_DEVICES:
-        return lambda source, options, binary: [
-            "ocloc", "compile", "-q", "-file", str(source), "-device", OCLOC_DEVICES[target],
-            "--format", "zebin", "-options", shlex.join(["-cl-std=CL1.2", *options]),
-            "-output", binary.name, "-output_no_suffix", "-out_dir", str(binary.parent)]
-    clang = [*CLANG, f"-mcpu={target}", f"--rocm-device-lib-path={device_library(build)}"]
-    return lambda source, options, binary: [*clang, *options, str(source), "-o", str(binary)]
-
-
 class IntelNames(NamedTuple):
     device: str  # to ocloc and the runtime
     iga: str
@@ -55,10 +42,32 @@ INTEL_TARGETS = {"xe-lp": IntelNames("tgllp", "12p1"), "gen9": IntelNames("skl",
 
 
 def ocloc(target: str, source: Path, options: Sequence[str], output: Path) -> List[str]:
-    """The command that compiles to a zebin with Intel's compiler."""
+    """The command that compiles to a zebin with Intel's compiler.
+
+    That has no -include, so a file that includes each in turn is written beside the output.
+    """
+    words, files = list(options), []
+    while "-include" in words:
+        at = words.index("-include")
+        files.append(Path(words[at + 1]))
+        del words[at:at + 2]
+    if files:
+        text = "".join(f'#include "{file.resolve()}"\n' for file in [*files, source])
+        source = output.with_name(f"{output.name}-whole.cl")
+        source.write_text(text)
+    quoted = [f'"{word}"' if " " in word else word for word in words]
     return ["ocloc", "compile", "-q", "-file", str(source), "-device", INTEL_TARGETS[target].device,
             "--format", "zebin", "-output_no_suffix", "-output", output.name,
-            "-out_dir", str(output.parent), "-options", " ".join(["-w", *options])]
+            "-out_dir", str(output.parent), "-options", " ".join(["-w", *quoted])]
+
+
+def peer_compiler(target: str, build: Path) -> Callable[[Path, List[str], Path], List[str]]:
+    """Gives the command by which the vendor's compiler makes a binary from a source and options."""
+    if target in INTEL_TARGETS:
+        return lambda source, options, binary: ocloc(target, source, ["-cl-std=CL1.2", *options],
+                                                     binary)
+    clang = [*CLANG, f"-mcpu={target}", f"--rocm-device-lib-path={device_library(build)}"]
+    return lambda source, options, binary: [*clang, *options, str(source), "-o", str(binary)]
 
 
 def zebin_sections(binary: Path) -> Dict[str, bytes]:

@@ -6,7 +6,7 @@ from assembly_kernel import AssemblyTest
 from harness import CORPUS, FAMILIES, ROOT, CliTest, execute
 
 import corpus
-from reference import OCLOC_DEVICES, peer_compiler
+from reference import INTEL_TARGETS, peer_compiler
 
 KERNELS = ROOT / "tests" / "cli" / "kernels"
 
@@ -101,7 +101,7 @@ class Compiled(CliTest):
                 self.assertGreaterEqual(self.check_peaks(binary), least)
 
     def test_igcs_binaries(self):
-        for target in OCLOC_DEVICES:
+        for target in INTEL_TARGETS:
             binary = self.folder / "igc.bin"
             execute(peer_compiler(target, self.folder)(KERNELS / "pressure.cl", ["-DCOUNT=40"],
                                                        binary))

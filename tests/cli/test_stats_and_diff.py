@@ -139,7 +139,7 @@ class Diff(CliTest):
         self.cruller("diff", "bad.json", status=2)
 
     def test_tied_multiply_add_shrinks_clblast_on_gfx900(self):
-        programs = [corpus.clblast_program(CORPUS, name) for name in corpus.CLBLAST_PROGRAMS]
+        programs = [corpus.clblast_program(CORPUS, name) for name in corpus.CLBLAST_BENCHMARKS]
         runs = [[row for program in programs for row in self.stats(
             "--target=gfx900", "-cl-mad-enable", "-cl-denorms-are-zero", *extra, *program.options,
             program.source).values()] for extra in (["--disable-pass=tie-mad"], [])]

@@ -1,0 +1,125 @@
+"""What the benchmarks share: running Cruller and its peers, at a measured cost or from a cache."""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from resource import RLIMIT_CPU, prlimit
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+
+from corpus import Program
+from reference import INTEL_TARGETS, peer_compiler
+
+ROOT = Path(__file__).resolve().parents[1]
+STATELESS = "-cl-intel-greater-than-4GB-buffer-required"  # the addressing that Cruller emits
+MOST_SECONDS = 120
+
+Kernels = Dict[str, Dict[str, Any]]
+
+
+class Cost(NamedTuple):
+    seconds: float  # user and system, with threads and children
+    megabytes: float  # at the peak, but no less than this script's own
+    error: str  # empty after a success
+    was_stopped: bool
+
+
+def output_of(command: Sequence[str]) -> str:
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{shlex.join(command)}\n{result.stderr}")
+    return result.stdout
+
+
+def cost_of(command: Sequence[str]) -> Cost:
+    """Runs a command, and stops it after MOST_SECONDS of CPU time."""
+    with tempfile.TemporaryFile() as log:
+        process = os.posix_spawnp(command[0], list(command), os.environ, file_actions=[
+            (os.POSIX_SPAWN_DUP2, log.fileno(), stream) for stream in (1, 2)])
+        prlimit(process, RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+        _, status, usage = os.wait4(process, 0)
+        log.seek(0)
+        lines = log.read().decode(errors="replace").splitlines()
+    errors = [line for line in lines if "error" in line.lower()] + [f"wait status {status}"]
+    seconds = usage.ru_utime + usage.ru_stime
+    was_killed = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGKILL
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, errors[0] if status else "",
+                was_killed and seconds > MOST_SECONDS - 1)
+
+
+class Cruller:
+    def __init__(self, build: Path):
+        self.path = str(build.resolve() / "cruller")
+
+    def command(self, target: str, program: Program, binary: Path, *options: str) -> List[str]:
+        return [self.path, "-w", f"--target={target}", *options, *program.options,
+                str(program.source), "-o", str(binary)]
+
+    def kernels(self, binary: Path) -> Kernels:
+        """The statistics of anyone's binary."""
+        kernels = json.loads(output_of([self.path, "stats", "--json", str(binary)]))["kernels"]
+        return {kernel["name"]: kernel for kernel in kernels}
+
+
+class Peer:
+    """The vendor's compiler for a target. Its binaries and refusals are kept; its times never are.
+
+    An entry is named by a hash of the compiler's own file, its options and the source. Included
+    files count by their path, as they are the corpus's and do not change.
+    """
+
+    def __init__(self, target: str, build: Path, cache: Optional[Path]):
+        self.target = target
+        self.name = "IGC" if target in INTEL_TARGETS else "clang"
+        self.compiler = peer_compiler(target, build)
+        self.cache = (cache or build / "peers").resolve() / target
+        self.cache.mkdir(parents=True, exist_ok=True)
+
+    def command(self, program: Program, binary: Path) -> List[str]:
+        addressing = [STATELESS] if self.target in INTEL_TARGETS else []
+        return self.compiler(program.source, [*addressing, *program.options], binary)
+
+    def entry(self, program: Program) -> Path:
+        tool, *flags = self.command(Program("", Path("source"), []), Path("binary"))
+        status = os.stat(shutil.which(tool) or sys.exit(f"{tool} is missing"))
+        flags = [flag for flag in flags if not flag.startswith("--rocm-device-lib-path")]
+        recipe = repr((status.st_size, status.st_mtime, flags, program.options)).encode()
+        digest = hashlib.sha256(recipe + program.source.read_bytes()).hexdigest()
+        return self.cache / f"{program.name}-{digest[:16]}.bin"
+
+    def compile(self, program: Program) -> Cost:
+        """Always runs the compiler."""
+        entry = self.entry(program)
+        with tempfile.TemporaryDirectory(dir=self.cache) as folder:
+            output = Path(folder) / "binary"
+            cost = cost_of(self.command(program, output))
+            if cost.error:
+                output.write_text(cost.error)
+            output.rename(entry.with_suffix(".error") if cost.error else entry)
+        return cost
+
+    def binary(self, program: Program) -> Optional[Path]:
+        """None if the compiler refuses the program or takes too long."""
+        entry = self.entry(program)
+        if not entry.exists() and not entry.with_suffix(".error").exists():
+            self.compile(program)
+        return entry if entry.exists() else None
+
+
+def argument_parser(description: Optional[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
+    parser.add_argument("--cache", type=Path, help="the peers' binaries (default: BUILD/peers)")
+    return parser
+
+
+def report_goal(finding: str, goal: str, is_met: bool) -> None:
+    print(f"{finding} (goal: {goal}{'' if is_met else '; MISSED'})", flush=True)
