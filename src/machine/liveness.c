@@ -118,12 +118,6 @@ LiveSet live_set_create(const MachFunction *function, Arena *arena)
                      .stamps = ARENA_ZEROED(arena, uint32_t, function->class_of.count)};
 }
 
-static inline void add(LiveSet *live, MachValue value)
-{
-    live->count.of[mach_class_of(live->function, value)] += !live_set_has(live, value);
-    live->stamps[value] = live->stamp;
-}
-
 void live_set_at_end(LiveSet *live, MachBlockId block)
 {
     const MachFunction *function = live->function;
@@ -132,9 +126,9 @@ void live_set_at_end(LiveSet *live, MachBlockId block)
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
         ARRAY_FOREACH (uint32_t, succ, &mach_block(function, block)->succs[cfg])
             ARRAY_FOREACH (MachValue, value, &mach_block(function, *succ)->live_in[cfg])
-                add(live, *value);
+                live_set_add(live, *value);
         MACH_FOREACH_PHI_SOURCE (source, function, block, cfg)
-            add(live, source->value);
+            live_set_add(live, source->value);
     }
 }
 
@@ -183,7 +177,7 @@ MachDemand live_set_step(LiveSet *live, MachInst *inst)
     }
     MACH_FOREACH_USE (use, inst) {
         use->first_kill = !live_set_has(live, use->value);
-        add(live, use->value);
+        live_set_add(live, use->value);
     }
     if (inst->flags & MACH_CONSTRAINED)
         count_held(function, inst, &demand);
@@ -204,7 +198,7 @@ void mach_scan_block(LiveSet *live, MachBlockId id, MachDemand *demand)
     }
     MACH_FOREACH_PHI (phi, block) {
         phi->operands[0].kill = !live_set_has(live, phi->operands[0].value);
-        add(live, phi->operands[0].value);
+        live_set_add(live, phi->operands[0].value);
     }
     mach_raise(&peak, &live->count);
     block->peak = peak;

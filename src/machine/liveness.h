@@ -22,6 +22,12 @@ static inline bool live_set_has(const LiveSet *live, MachValue value)
     return live->stamps[value] == live->stamp;
 }
 
+static inline void live_set_add(LiveSet *live, MachValue value)
+{
+    live->count.of[mach_class_of(live->function, value)] += !live_set_has(live, value);
+    live->stamps[value] = live->stamp;
+}
+
 /* What is live at the block's end, including what its successors' phis read from it. */
 void live_set_at_end(LiveSet *live, MachBlockId block);
 

@@ -1,5 +1,7 @@
 #include "machine/machine.h"
 
+#define BUDGET_MARGIN 4
+
 _Static_assert(sizeof(MachOperand) == 8 && sizeof(MachInst) <= 32, "machine IR stays compact");
 
 MachFunction *mach_function_create(Arena *arena, const MachTarget *target, const char *name)
@@ -87,6 +89,30 @@ uint32_t mach_budget(const MachFunction *function, unsigned class_id)
     uint32_t demand = function->peak.of[class_id];
     uint32_t budget = MAX(demand, function->target.budget(function, class_id, demand));
     return MIN(budget, (uint32_t)function->target.classes[class_id].limit);
+}
+
+MachDemand mach_budget_with_margin(const MachFunction *function)
+{
+    MachDemand budgets = {0};
+    for (unsigned id = 0; id < function->target.class_count; id++) {
+        uint32_t budget = mach_budget(function, id);
+        budgets.of[id] = budget > BUDGET_MARGIN ? budget - BUDGET_MARGIN : budget;
+    }
+    return budgets;
+}
+
+uint32_t mach_free_registers(const MachFunction *function, unsigned class_id)
+{
+    return MIN(function->target.budget(function, class_id, 1),
+               (uint32_t)function->target.classes[class_id].limit);
+}
+
+uint32_t mach_longest_block(const MachFunction *function)
+{
+    uint32_t longest = 0;
+    ARRAY_FOREACH (MachBlock, block, &function->blocks)
+        longest = MAX(longest, block->insts.count);
+    return longest;
 }
 
 uint32_t mach_number_registers(const MachFunction *function, uint32_t first[MACH_MAX_CLASSES])

@@ -96,6 +96,7 @@ typedef enum MachInstFlag {
     MACH_GLUED = 1 << 2,       /* stays right after the instruction before it */
     MACH_CONSTRAINED = 1 << 3, /* set by mach_legalise(): has a window, a tie or a late kill */
     MACH_RELOAD = 1 << 4,      /* set by the spiller: defines its value again */
+    MACH_LOAD = 1 << 7, /* reads memory, even if `reads` says that no earlier store matters */
 } MachInstFlag;
 
 /* A conditional branch ends its block, and goes to the first physical successor or the second. A
@@ -133,6 +134,9 @@ typedef struct MachTarget {
     unsigned class_count;
     /* How many registers the function may use at no more cost than `demand` of them. */
     uint32_t (*budget)(const MachFunction *function, unsigned class_id, uint32_t demand);
+    /* How many instructions later an ALU result can be read with no stall. Null if the hardware
+     * hides that. */
+    unsigned (*result_delay)(const MachInst *inst);
     const char *(*op_name)(unsigned op);
     void (*print_special)(Buffer *out, uint32_t code);
 } MachTarget;
@@ -166,6 +170,14 @@ MachBlockId mach_loop_end(const MachFunction *function, MachBlockId block);
 
 /* The registers of a class that cost no more than its peak demand does, within its limit. */
 uint32_t mach_budget(const MachFunction *function, unsigned class_id);
+
+/* Each class's budget, less a few registers for assignment to place windows with. */
+MachDemand mach_budget_with_margin(const MachFunction *function);
+
+/* The registers of a class that cost nothing at all. */
+uint32_t mach_free_registers(const MachFunction *function, unsigned class_id);
+
+uint32_t mach_longest_block(const MachFunction *function);
 
 /* Storage is as large as spilling has made its limit. */
 static inline uint32_t mach_file_size(const MachClass *class)

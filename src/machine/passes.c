@@ -64,6 +64,8 @@ void mach_measure(MachFunction *function, Passes *passes)
     run_optional(function, passes, "isolate-phis", mach_isolate_phis);
     run_required(function, passes, "legalise", mach_legalise);
     run_required(function, passes, "liveness", mach_compute_liveness);
+    if (passes->options->optimise)
+        run_optional(function, passes, "machine-sink", mach_sink);
 }
 
 void mach_allocate(MachFunction *function, const KernelRequest *request)
@@ -71,8 +73,10 @@ void mach_allocate(MachFunction *function, const KernelRequest *request)
     Passes *passes = request->passes;
     if (passes->options->explain)
         trace_peaks(request->trace, function);
-    if (passes->options->optimise)
+    if (passes->options->optimise) {
         run_optional(function, passes, "schedule", mach_schedule);
+        run_optional(function, passes, "hoist-copies", mach_hoist_copies);
+    }
     for (unsigned class_id = 0; class_id < function->target.class_count; class_id++) {
         MachValue first_slot = function->class_of.count;
         uint32_t demand = function->peak.of[class_id];

@@ -4,7 +4,7 @@
 #include "machine/backend.h"
 #include "machine/machine.h"
 
-/* Everything below up to liveness. The vendor may then set the classes' limits by the demand. */
+/* Everything below up to mach_sink(). The vendor may then set the classes' limits by the demand. */
 void mach_measure(MachFunction *function, Passes *passes);
 
 /* The rest, and the view that was asked for. With --verify, the result is checked. */
@@ -20,6 +20,12 @@ void mach_isolate_phis(MachFunction *function);
 void mach_legalise(MachFunction *function);
 
 /* Then liveness.h. */
+
+/* Reorders the blocks that need more registers than are free of cost. Keeps liveness current. */
+void mach_sink(MachFunction *function);
+
+/* Takes copies of constants and uniform values out of loops. Keeps liveness current. */
+void mach_hoist_copies(MachFunction *function);
 
 /* Issues loads early, as far as the register budget allows. Keeps liveness current. */
 void mach_schedule(MachFunction *function);

@@ -5,9 +5,6 @@
 #include "machine/liveness.h"
 #include "machine/passes.h"
 
-/* Registers left over for assignment to place windows with. */
-#define BUDGET_MARGIN 4
-
 typedef struct Scheduler {
     MachFunction *function;
     MachDemand budget;
@@ -139,17 +136,11 @@ static void schedule_block(Scheduler *scheduler, LiveSet *live, MachBlockId id)
 void mach_schedule(MachFunction *function)
 {
     Arena *scratch = arena_create(function->arena->job);
-    uint32_t longest = 0;
-    ARRAY_FOREACH (MachBlock, block, &function->blocks)
-        longest = MAX(longest, block->insts.count);
     Scheduler scheduler = {.function = function,
-                           .demand = ARENA_UNINIT(scratch, MachDemand, longest),
+                           .budget = mach_budget_with_margin(function),
+                           .demand =
+                               ARENA_UNINIT(scratch, MachDemand, mach_longest_block(function)),
                            .wanted = ARENA_ZEROED(scratch, uint32_t, function->class_of.count)};
-    for (unsigned id = 0; id < function->target.class_count; id++) {
-        uint32_t budget = mach_budget(function, id);
-        scheduler.budget.of[id] = budget > BUDGET_MARGIN ? budget - BUDGET_MARGIN : budget;
-    }
-
     LiveSet live = live_set_create(function, scratch);
     function->peak = (MachDemand){0};
     MACH_FOREACH_BLOCK (block, function) {

@@ -1,9 +1,9 @@
 /* Adds s_delay_alu before ALU instructions that read a result still in the pipeline. Without it the
  * hardware is still right, but stalls the whole ALU and not only this wave.
  *
- * Each instruction is taken to issue a cycle after the one before. A register remembers when its
- * value is ready and which instruction makes it, and is forgotten once something has waited for it.
- * As this is only a hint, a block is taken to be entered from the one that stands before it. */
+ * Each instruction is taken to issue a cycle after the one before, or when its sources are ready,
+ * so one delay also covers whatever else finishes meanwhile. As this is only a hint, a block is
+ * taken to be entered from the one that stands before it. */
 #include "amd/codegen/edits.h"
 
 enum {
@@ -44,6 +44,7 @@ typedef struct Delays {
 typedef struct Wanted {
     uint32_t back[PIPELINE_COUNT];
     uint32_t valus_since_transcendental;
+    uint32_t until; /* the cycle when all of them are done */
 } Wanted;
 
 static unsigned latency_of(const AmdInst *inst, Pipeline pipeline)
@@ -61,12 +62,12 @@ static unsigned latency_of(const AmdInst *inst, Pipeline pipeline)
     return info->dst[0].dwords == 2 ? WIDE_LATENCY : VALU_LATENCY;
 }
 
-static void want_result(Delays *delays, Result *result, Wanted *wanted)
+static void want_result(Delays *delays, const Result *result, Wanted *wanted)
 {
     Pipeline pipeline = result->pipeline;
     uint32_t back = pipeline == PIPELINE_SALU ? result->ready - delays->cycle
                                               : delays->issued[pipeline] - result->issued[pipeline];
-    result->ready = 0;
+    wanted->until = MAX(wanted->until, result->ready);
     if (back > (pipeline == PIPELINE_VALU ? FARTHEST_VALU : FARTHEST_TRANSCENDENTAL) ||
         (wanted->back[pipeline] && wanted->back[pipeline] <= back))
         return;
@@ -145,10 +146,11 @@ static unsigned issue(Delays *delays, const AmdCodeInst *item)
                                                                : PIPELINE_VALU;
     Wanted wanted = {0};
     want_sources(delays, inst, &wanted);
-    if (inst->encoding == AMD_VOPD) {
+    if (inst->encoding == AMD_VOPD)
         want_sources(delays, &item[1].inst, &wanted);
+    delays->cycle = MAX(delays->cycle, wanted.until);
+    if (inst->encoding == AMD_VOPD)
         note_results(delays, &item[1].inst, pipeline);
-    }
     note_results(delays, inst, pipeline);
     delays->issued[pipeline]++;
     delays->cycle++;

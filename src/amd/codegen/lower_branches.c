@@ -1,6 +1,7 @@
 /* The physical CFG has a block on each edge and a change of mask for each arm, in case assignment
  * needs them. Here it is known which stayed empty, and those cost nothing. */
 #include "amd/codegen/lower.h"
+#include "machine/layout.h"
 
 /* Running this many instructions with no lane active is quicker than a taken branch. */
 #define MAX_UNSKIPPED 6
@@ -112,6 +113,43 @@ static AmdOp opposite(AmdOp branch)
                                           : AMD_S_CBRANCH_SCC0;
 }
 
+/* The block that a loop's last trip jumps over, because it runs only if the loop doesn't. */
+static bool is_way_round_loop(const Flow *flow, MachBlockId block, MachBlockId last_latch)
+{
+    const U32Array *preds = &mach_block(flow->function, block)->preds[MACH_PHYSICAL];
+    return preds->count == 1 && preds->items[0] < last_latch && last_latch < block &&
+           flow->exits[preds->items[0]].taken == block && block != flow->last &&
+           !has_branch(flow, block) && !mach_reconverges(mach_block(flow->function, block + 1)) &&
+           mach_block(flow->function, block + 1)->preds[MACH_LOGICAL].count == 2;
+}
+
+static bool is_back_edge(const Flow *flow, MachBlockId block)
+{
+    const U32Array *succs = &mach_block(flow->function, block)->succs[MACH_PHYSICAL];
+    return succs->count == 1 && succs->items[0] < block;
+}
+
+/* The copies on a loop's back edge stand before its header, so that a trip takes one branch. */
+static U32Array order_blocks(const Flow *flow)
+{
+    Arena *arena = flow->function->arena;
+    U32Array order = {0}, cold = {0};
+    MachBlockId last_latch = 0;
+    MACH_FOREACH_BLOCK (block, flow->function) {
+        MachBlockId back_edge = mach_loop_end(flow->function, block);
+        if (back_edge && flow->exits[back_edge].reachable)
+            ARRAY_PUSH(arena, &order, back_edge);
+        U32Array *list = is_way_round_loop(flow, block, last_latch) ? &cold : &order;
+        if (is_back_edge(flow, block))
+            last_latch = block;
+        else if (flow->exits[block].reachable)
+            ARRAY_PUSH(arena, list, block);
+    }
+    ARRAY_FOREACH (MachBlockId, block, &cold)
+        ARRAY_PUSH(arena, &order, *block);
+    return order;
+}
+
 /* Branches get machine blocks as their targets. */
 static void append_block(const Flow *flow, AmdCode *code, MachBlockId block, MachBlockId next)
 {
@@ -119,7 +157,8 @@ static void append_block(const Flow *flow, AmdCode *code, MachBlockId block, Mac
     AmdCodeList list = flow->code[block];
     exit->index = code->blocks.count;
     if (has_branch(flow, block)) {
-        if (exit->taken == next) {
+        bool repeats = exit->otherwise <= block || is_back_edge(flow, exit->otherwise);
+        if (exit->taken == next || (repeats && exit->otherwise != next)) {
             SWAP(MachBlockId, exit->taken, exit->otherwise);
             exit->branch.inst.op = opposite((AmdOp)exit->branch.inst.op);
         }
@@ -148,11 +187,10 @@ AmdCode lower_branches(const MachFunction *function, const AmdChip *chip, AmdCod
     mark_reachable(&flow);
 
     AmdCode code = {.arena = function->arena, .chip = chip};
-    for (MachBlockId block = 0, next; block <= flow.last; block = next) {
-        for (next = block + 1; next <= flow.last && !flow.exits[next].reachable;)
-            next++;
-        append_block(&flow, &code, block, next);
-    }
+    U32Array order = order_blocks(&flow);
+    for (uint32_t at = 0; at < order.count; at++)
+        append_block(&flow, &code, order.items[at],
+                     at + 1 < order.count ? order.items[at + 1] : UINT32_MAX);
     ARRAY_FOREACH (AmdCodeList, list, &code.blocks) {
         AmdInst *last = list->count ? &ARRAY_LAST(list).inst : NULL;
         if (last && amd_has(last, AMD_OP_BRANCH))

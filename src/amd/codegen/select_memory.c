@@ -184,6 +184,7 @@ void sel_scalar_load(Selector *sel, Wide base, Word offset, int32_t immediate, W
         inst->operands[i] = mach_with(into[i], i ? MACH_FOLLOWS : 0);
     }
     inst->immediate = immediate;
+    inst->flags = MACH_LOAD;
     inst->latency = SCALAR_LATENCY;
 }
 
@@ -252,6 +253,7 @@ static void load_vector(Selector *sel, const IrInst *load, bool is_signed)
         MachInst *inst =
             emit(&access, load_op(&access, piece, is_signed && piece.bytes >= size), piece, words,
                  is_narrow ? next++ : words + piece.offset / 4, (piece.bytes + 3) / 4);
+        inst->flags = MACH_LOAD;
         inst->latency = access.path == IR_SPACE_LOCAL ? LDS_LATENCY : VECTOR_LATENCY;
         inst->reads = is_invariant(load) ? 0 : 1 << access.path;
         mind_volatile(&access, inst, AMD_GLC | AMD_DLC);

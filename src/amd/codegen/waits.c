@@ -14,6 +14,8 @@
 #include "base/bitset.h"
 
 #define NOT_PENDING UINT8_MAX
+#define MERGE_DISTANCE 8 /* a wait also serves so many instructions after its own */
+#define LONGEST_LOOP 200 /* in a longer one, a wait on each trip hardly counts */
 #define SCALAR_REGISTERS (AMD_EXEC_HI + 1)
 
 typedef enum QueueKind {
@@ -46,6 +48,7 @@ typedef struct Waits {
     AmdWaitCounts no_wait;
     unsigned vgprs_loaded; /* no higher VGPR has had a score */
     BlockStart *starts;
+    uint32_t *loop_ends; /* for each block, one past the last that branches back to it, or 0 */
     Queue queues[QUEUE_COUNT];
     Unordered unordered;
 } Waits;
@@ -228,6 +231,54 @@ static bool absorb_wait(Waits *waits, const AmdInst *inst, AmdWaitCounts *counts
     return is_needless;
 }
 
+/* Loads that were issued together return together, so one wait does for several. It stops at the
+ * next load, which should be on its way meanwhile. */
+static void need_soon(const Waits *waits, const AmdCodeList *list, uint32_t index,
+                      AmdWaitCounts *counts)
+{
+    for (uint32_t at = index; at < MIN(list->count, index + MERGE_DISTANCE + 1); at++) {
+        const AmdInst *inst = &list->items[at].inst;
+        if (amd_has(inst, AMD_OP_LOAD | AMD_OP_ATOMIC))
+            return;
+        need_operands(waits, inst, counts);
+    }
+}
+
+/* What a loop would wait for on every trip, though only its first can find it outstanding. A loop
+ * with loads of its own waits anyway, and is left to overlap them with the earlier ones. */
+static void need_for_loop(const Waits *waits, uint32_t first, AmdWaitCounts *counts)
+{
+    AmdWaitCounts needed = waits->no_wait;
+    bool loads_vmem = false, loads_other = false;
+    for (uint32_t block = first, length = 0; block < waits->loop_ends[first]; block++) {
+        const AmdCodeList *list = &waits->code->blocks.items[block];
+        if ((length += list->count + 1) > LONGEST_LOOP)
+            return;
+        ARRAY_FOREACH (const AmdCodeInst, item, list) {
+            need_operands(waits, &item->inst, &needed);
+            if (amd_has(&item->inst, AMD_OP_LOAD))
+                *(amd_is_vmem(&item->inst) ? &loads_vmem : &loads_other) = true;
+        }
+    }
+    if (!loads_vmem)
+        counts->vm = MIN(counts->vm, needed.vm);
+    if (!loads_other)
+        counts->lgkm = MIN(counts->lgkm, needed.lgkm);
+}
+
+static uint32_t *find_loop_ends(const AmdCode *code, Arena *arena)
+{
+    uint32_t *ends = ARENA_ZEROED(arena, uint32_t, code->blocks.count + 1);
+    for (uint32_t block = 0; block < code->blocks.count; block++) {
+        const AmdCodeList *list = &code->blocks.items[block];
+        const AmdInst *last = list->count ? &ARRAY_LAST(list).inst : NULL;
+        if (last && amd_has(last, AMD_OP_BRANCH) && last->op != AMD_S_BRANCH &&
+            (uint32_t)last->immediate <= block)
+            ends[last->immediate] = block + 1;
+    }
+    return ends;
+}
+
 static void visit(void *data, uint32_t block, AmdEdits *edits)
 {
     Waits *waits = data;
@@ -240,9 +291,13 @@ static void visit(void *data, uint32_t block, AmdEdits *edits)
             ARRAY_PUSH(waits->scratch, edits, (AmdEdit){.index = index});
             continue;
         }
-        if (!is_idle(waits))
+        if (!is_idle(waits)) {
             need_operands(waits, inst, &counts);
+            if (amd_has(inst, AMD_OP_BRANCH))
+                need_for_loop(waits, block + 1, &counts);
+        }
         if (counts.vm != waits->no_wait.vm || counts.lgkm != waits->no_wait.lgkm) {
+            need_soon(waits, list, index, &counts);
             place_wait(waits, counts, index, edits);
             counts = waits->no_wait;
         }
@@ -252,6 +307,8 @@ static void visit(void *data, uint32_t block, AmdEdits *edits)
                 wait_for_everything(waits, index + 1, edits);
         }
     }
+    if (!is_idle(waits) && !(list->count && amd_has(&ARRAY_LAST(list).inst, AMD_OP_BRANCH)))
+        need_for_loop(waits, block + 1, &counts);
     place_wait(waits, counts, list->count, edits);
 }
 
@@ -262,6 +319,7 @@ void amd_insert_waits(AmdCode *code, bool force)
                    .scratch = scratch,
                    .force = force,
                    .no_wait = amd_no_wait(code->chip),
+                   .loop_ends = find_loop_ends(code, scratch),
                    .starts = ARENA_ZEROED(scratch, BlockStart, code->blocks.count)};
     waits.queues[QUEUE_VMEM].highest_count = waits.no_wait.vm - 1;
     waits.queues[QUEUE_LDS].highest_count = waits.no_wait.lgkm - 1;

@@ -128,6 +128,7 @@ static void load_piece(const Access *access, unsigned offset, unsigned bytes, Wo
     MachInst *inst = send(access, transfer(access, bytes, false), offset, NULL, 0, count);
     for (unsigned i = 0; i < count; i++)
         words[i] = mach_value(inst->operands[i].value);
+    inst->flags |= MACH_LOAD;
     if (load->access.space != IR_SPACE_CONSTANT && !(load->flags & IR_INVARIANT))
         inst->reads = 1 << access->surface;
     if (!(inst->flags & MACH_PINNED) && !sel->uniform)

@@ -48,6 +48,11 @@ MachFunction *intel_function_create(Arena *arena, const char *name)
         .print_special = print_special};
     target.classes[INTEL_CLASS_LANE].copy_temporaries =
         1; /* each lane's address of the first slot */
+    /* Until the file is divided, these are what fits at SIMD32, for mach_sink() to aim at. */
+    target.classes[INTEL_CLASS_UNIFORM_FLAG].limit = 1;
+    target.classes[INTEL_CLASS_FLAG].limit = INTEL_FLAG_COUNT / 2;
+    target.classes[INTEL_CLASS_UNIFORM].limit = 12 * WORDS_IN_GRF;
+    target.classes[INTEL_CLASS_LANE].limit = 22;
     target.classes[INTEL_CLASS_FLAG].title = "flags";
     target.classes[INTEL_CLASS_UNIFORM].title = "uniform values";
     target.classes[INTEL_CLASS_LANE].title = "per-lane values";

@@ -128,9 +128,19 @@ static void counts_waits(void **state)
            "global_load_b32 v2, v9, s[0:1];global_load_b32 v2, v9, s[0:1] offset:4;"
            "ds_load_b32 v3, v9;ds_store_b32 v9, v9;"
            "+s_waitcnt vmcnt(2) lgkmcnt(1);v_add_f32_e32 v4, v1, v3;v_mov_b32_e32 v4, v0;"
-           "+s_waitcnt vmcnt(0);v_mov_b32_e32 v2, 0;"
+           "ds_load_b32 v5, v9;+s_waitcnt vmcnt(0);v_mov_b32_e32 v2, 0;"
            "s_load_b32 s4, s[0:1], null;s_load_b32 s5, s[0:1], 0x4;"
            "+s_waitcnt lgkmcnt(0);s_mov_b32 s4, 0;s_mov_b32 s6, s5;s_endpgm;");
+}
+
+static void saves_waits(void **state)
+{
+    expect(*state, insert_waits,
+           "ds_load_b32 v0, v9;ds_load_b32 v1, v9;ds_load_b32 v2, v9;"
+           "+s_waitcnt lgkmcnt(1);v_mov_b32_e32 v4, v0;v_mov_b32_e32 v4, v1;s_endpgm;");
+    expect(*state, insert_waits,
+           "global_load_b32 v0, v9, s[0:1];+s_waitcnt vmcnt(0);"
+           "b1:;v_add_f32_e32 v1, v0, v1;s_cbranch_scc1 b1;b2:;s_endpgm;");
 }
 
 static void counts_stores_and_whole_masks_on_gfx9(void **state)
@@ -216,6 +226,10 @@ static void inserts_delays(void **state)
            "+s_delay_alu instid0(TRANS32_DEP_1) | instid1(VALU_DEP_1);v_add_f32_e32 v4, v2, v3;"
            "ds_store_b32 v9, v9;v_mov_b32_e32 v5, v4;"
            "v_add_co_u32 v6, s2, v8, v9;v_nop;v_add_co_ci_u32_e64 v7, null, v8, v9, s2;");
+    /* By the time that the first product is there, the second has had as long. */
+    expect(*state, amd_insert_delays,
+           "v_mul_f32_e32 v0, v8, v8;v_mul_f32_e32 v1, v9, v9;+s_delay_alu instid0(VALU_DEP_2);"
+           "v_add_f32_e32 v0, v0, v8;v_add_f32_e32 v1, v1, v9;");
 }
 
 static void releases_vgprs(void **state)
@@ -329,6 +343,7 @@ int main(void)
         ARENA_TEST(shrinks_multiply_add),
         ARENA_TEST(shrinks_scalar_instructions),
         ARENA_TEST(counts_waits),
+        ARENA_TEST(saves_waits),
         ARENA_TEST(counts_stores_and_whole_masks_on_gfx9),
         ARENA_TEST(waits_for_implicit_reads),
         ARENA_TEST(waits_round_loops),

@@ -1,0 +1,148 @@
+/* Selection copies a constant or a uniform value into a register wherever an instruction can't read
+ * it as it is. The optimiser never sees those copies, so this takes them out of their loop, and
+ * shares equal ones, as long as the registers that they then fill cost nothing. */
+#include "base/map.h"
+#include "machine/liveness.h"
+#include "machine/passes.h"
+
+/* What the block that defines a value does with it. */
+enum {
+    DIES_HERE = 1,
+    IN_WINDOW = 2,   /* so it must keep a name of its own */
+    OVERWRITTEN = 4, /* so it must be made again each time */
+};
+
+typedef struct Loop {
+    MachBlockId header, last;
+    MachDemand peak; /* with what has been hoisted */
+    Map hoisted;     /* from a class and a source to the value */
+} Loop;
+
+typedef struct Hoister {
+    MachFunction *function;
+    Arena *scratch;
+    MachDemand budget;
+    MachBlockId *defined_in;
+    uint8_t *fate;
+    MachValue *renamed;
+    bool changed;
+} Hoister;
+
+static void note_fates(Hoister *hoister, const MachBlock *block)
+{
+    MACH_FOREACH_INST (inst, block) {
+        MACH_FOREACH_DEF (def, inst)
+            hoister->fate[def->value] = 0;
+        bool overwrites = false;
+        MACH_FOREACH_USE (use, inst) {
+            overwrites |= use->constraints & (MACH_TIED | MACH_FIXED | MACH_RANGED);
+            hoister->fate[use->value] |= (use->kill ? DIES_HERE : 0) |
+                                         (mach_is_in_window(use, use_end) ? IN_WINDOW : 0) |
+                                         (overwrites ? OVERWRITTEN : 0);
+        }
+    }
+}
+
+static bool is_invariant_copy(const Hoister *hoister, const MachInst *inst, const Loop *loop)
+{
+    if (inst->op != MACH_COPY || inst->flags & (MACH_KEEP | MACH_PINNED) ||
+        (hoister->fate[inst->operands[0].value] & ~IN_WINDOW) != DIES_HERE)
+        return false;
+    MachOperand source = inst->operands[1];
+    return source.kind == MACH_CONSTANT ||
+           (source.kind == MACH_VALUE && hoister->defined_in[source.value] < loop->header &&
+            mach_cfg_of(hoister->function, source.value) == MACH_PHYSICAL &&
+            mach_cfg_of(hoister->function, inst->operands[0].value) == MACH_LOGICAL);
+}
+
+static bool hoist(Hoister *hoister, MachInst copy, Loop *loop)
+{
+    MachValue value = copy.operands[0].value;
+    MachOperand source = copy.operands[1];
+    unsigned class_id = mach_class_of(hoister->function, value);
+    uint64_t key = (uint64_t)(class_id << 8 | source.kind) << 32 | source.value;
+    bool can_share = !(hoister->fate[value] & IN_WINDOW);
+    if (can_share && (hoister->renamed[value] = map_get(&loop->hoisted, key)))
+        return true;
+    if (loop->peak.of[class_id] >= hoister->budget.of[class_id])
+        return false;
+    loop->peak.of[class_id]++;
+    if (can_share)
+        *map_slot(hoister->scratch, &loop->hoisted, key) = value;
+    copy.flags = 0;
+    mach_append(hoister->function, loop->header - 1, copy);
+    return true;
+}
+
+static void hoist_from_block(Hoister *hoister, MachBlock *block, Loop *loop)
+{
+    note_fates(hoister, block);
+    uint32_t kept = 0;
+    MACH_FOREACH_INST (inst, block) {
+        MACH_FOREACH_USE (use, inst)
+            if (hoister->renamed[use->value])
+                use->value = hoister->renamed[use->value];
+        if (!is_invariant_copy(hoister, inst, loop) || !hoist(hoister, *inst, loop))
+            block->insts.items[kept++] = *inst;
+    }
+    hoister->changed |= kept < block->insts.count;
+    block->insts.count = kept;
+}
+
+static bool has_copy(const MachBlock *block)
+{
+    MACH_FOREACH_INST (inst, block)
+        if (inst->op == MACH_COPY)
+            return true;
+    return false;
+}
+
+/* Only innermost loops are served: their trips are the many, and their budgets don't overlap. */
+static bool find_innermost_loop(const MachFunction *function, MachBlockId header, Loop *loop)
+{
+    *loop = (Loop){.header = header, .last = mach_loop_end(function, header)};
+    for (MachBlockId id = header; id <= loop->last; id++) {
+        if (id > header && mach_loop_end(function, id))
+            return false;
+        mach_raise(&loop->peak, &mach_block(function, id)->peak);
+    }
+    return loop->last;
+}
+
+static void start(Hoister *hoister)
+{
+    MachFunction *function = hoister->function;
+    Arena *scratch = hoister->scratch = arena_create(function->arena->job);
+    hoister->budget = mach_budget_with_margin(function);
+    hoister->defined_in = ARENA_UNINIT(scratch, MachBlockId, function->class_of.count);
+    hoister->fate = ARENA_ZEROED(scratch, uint8_t, function->class_of.count);
+    hoister->renamed = ARENA_ZEROED(scratch, MachValue, function->class_of.count);
+    MACH_FOREACH_BLOCK (id, function) {
+        MACH_FOREACH_PHI (phi, mach_block(function, id))
+            hoister->defined_in[phi->operands[0].value] = id;
+        MACH_FOREACH_INST (inst, mach_block(function, id))
+            MACH_FOREACH_DEF (def, inst)
+                hoister->defined_in[def->value] = id;
+    }
+}
+
+void mach_hoist_copies(MachFunction *function)
+{
+    Hoister hoister = {.function = function};
+    MACH_FOREACH_BLOCK (header, function) {
+        Loop loop;
+        if (!header || !find_innermost_loop(function, header, &loop))
+            continue;
+        for (MachBlockId id = header; id <= loop.last; id++) {
+            if (!has_copy(mach_block(function, id)))
+                continue;
+            if (!hoister.scratch)
+                start(&hoister);
+            hoist_from_block(&hoister, mach_block(function, id), &loop);
+        }
+    }
+    if (hoister.scratch)
+        arena_destroy(hoister.scratch);
+    if (hoister.changed)
+        mach_compute_liveness(function);
+}
