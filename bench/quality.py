@@ -7,6 +7,7 @@ SIMD counts for less. Cycles are the simulator's estimate. Exits with 1 if a ker
 compile, faults, or disagrees with its peer.
 """
 
+import functools
 import json
 import math
 import shlex
@@ -81,6 +82,7 @@ class Runner:
         self.folder = folder / peer.target
         self.folder.mkdir(parents=True, exist_ok=True)
         self.compiled: Dict[str, Path] = {}
+        self.statistics = functools.lru_cache(maxsize=None)(cruller.kernels)
         self.commands: List[str] = []
 
     def execute(self, side: str, command: List[str]) -> str:
@@ -121,7 +123,7 @@ class Runner:
         profile = json.loads(Path(f"{stem}.{side}.json").read_text())
         if self.peer.target in INTEL_TARGETS:
             profile["instructions"] /= math.prod(profile["global"])
-        return Run({**self.cruller.kernels(binary)[case.kernel], **profile}, buffers)
+        return Run({**self.statistics(binary)[case.kernel], **profile}, buffers)
 
     def compare(self, case: Case) -> Comparison:
         their_binary = self.peer.binary(case.program)

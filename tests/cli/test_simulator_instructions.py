@@ -116,5 +116,5 @@ class Instructions(AssemblyTest):
     def test_counters(self):
         self.results("v_sqrt_f32 v2, 1.0", "--profile", "profile.json")
         profile = json.loads((self.folder / "profile.json").read_text())
-        # Each of two waves issues for 9 cycles, and stalls for 18 of which 16 waves hide most.
-        self.assertEqual((profile["instructions"], profile["cycles"]), (12, 2 * 9 + 2 * 18 // 16))
+        # Each of two waves issues for 9 cycles, and stalls for 18 + 6 of which 16 waves hide most.
+        self.assertEqual((profile["instructions"], profile["cycles"]), (12, 2 * 9 + 2 * 24 // 16))

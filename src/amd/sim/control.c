@@ -252,12 +252,22 @@ static StepAction *prepare_registers(StepBuilder *builder, unsigned count, StepA
     return action;
 }
 
+/* It names a delay for the next instruction, how many to skip, and a delay for the one there. */
+static Step *run_delay(Wave *wave, Step *step)
+{
+    uint32_t fields = step->inst.immediate;
+    wave->held_back |= ((fields & 15) != 0) | ((fields >> 7 & 15) != 0) << (fields >> 4 & 7);
+    return step_next(wave, step);
+}
+
 static StepAction *choose_action(StepBuilder *builder)
 {
     const AmdInst *inst = builder->inst;
     bool names_mode = (inst->immediate & 63) == HARDWARE_REGISTER_MODE;
     switch (inst->op) {
     case AMD_S_DELAY_ALU:
+        builder->step->cycles = 0;
+        return run_delay;
     case AMD_S_CLAUSE:
         builder->step->cycles = 0;
         return step_next;

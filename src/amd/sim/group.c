@@ -2,6 +2,7 @@
  * wave may spin on another and every run is the same. */
 #include "amd/sim/descriptor.h"
 #include "amd/sim/scoreboard.h"
+#include "amd/sim/timing.h"
 #include "amd/sim/wait_states.h"
 
 #define TURN_INSTRUCTIONS 20000
@@ -108,7 +109,8 @@ static void start_wave(Wave *wave)
     wave->launched = low_mask(MIN(items_left, wave_size(wave)));
     wave->state = WAVE_RUNNING;
     wave->mode = machine->mode;
-    wave->instructions = wave->clock = wave->stalled = 0;
+    wave->instructions = wave->clock = wave->stalled = wave->held_back = 0;
+    memset(wave->ready_at, 0, sizeof wave->ready_at);
     wave->recent = (RecentSteps){0};
     scoreboard_reset(&wave->scoreboard);
     set_up_sgprs(wave);
@@ -124,6 +126,7 @@ static Step *issue_on_gcn(Wave *wave, Step *step)
     if (UNLIKELY(wave->mode & MODE_INDEXES_VGPRS) && step->is_valu)
         step = wave->step = step_indexed(wave, step);
     wait_states_check(wave, step);
+    wave->clock += step->cycles;
     return step;
 }
 
@@ -139,9 +142,10 @@ static void take_turn(Wave *wave)
         wave->step = step;
         if (is_gcn)
             step = issue_on_gcn(wave, step);
+        else
+            timing_issue(wave, step);
         scoreboard_check(wave, step);
         wave->scoreboard.valu_count += step->is_valu;
-        wave->clock += step->cycles;
         step = step->run(wave, step);
     }
     if (step)

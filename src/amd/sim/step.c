@@ -1,5 +1,6 @@
 #include "amd/sim/step.h"
 
+#include "amd/sim/timing.h"
 #include "amd/sim/wait_states.h"
 #include "base/float_bits.h"
 
@@ -114,6 +115,7 @@ static bool prepare(StepBuilder *builder)
     if (inst->encoding <= AMD_SOPP)
         return prepare_scalar(builder) || prepare_control(builder) || prepare_scalar_float(builder);
     builder->step->is_valu = amd_is_valu(inst);
+    builder->step->result_delay = builder->step->is_valu ? RESULT_DELAY : 0;
     return prepare_cross_lane(builder) ||
            (builder->step->is_valu ? prepare_vector(builder) : prepare_memory(builder));
 }

@@ -82,7 +82,7 @@ struct Step {
     Step *next, *target; /* null until first needed */
     const RegisterUse *uses;
     uint32_t address;
-    uint8_t use_count, size, cycles;
+    uint8_t use_count, size, cycles, result_delay;
     bool is_valu;
     WaitFacts wait_facts;
     AmdInst inst;

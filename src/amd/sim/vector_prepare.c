@@ -1,4 +1,5 @@
 /* Works out a vector ALU instruction's operations, and checks the hazards that lie within one. */
+#include "amd/sim/timing.h"
 #include "amd/sim/vector.h"
 
 #define RESULT_IS_HIGH 8 /* in opsel */
@@ -262,6 +263,8 @@ static bool prepare_operation(StepBuilder *builder, VectorOperation *operation, 
     operation->moves_poison = semantics.kind == KIND_MOVE || unpacked_op(builder->step->inst.op);
     operation->is_transcendental = semantics.kind == KIND_TRANSCENDENTAL;
     builder->step->cycles = issues(builder->model, semantics);
+    if (operation->is_transcendental || builder->step->cycles > QUARTER_RATE_ISSUES)
+        builder->step->result_delay = SLOW_RESULT_DELAY;
     return true;
 }
 

@@ -147,6 +147,8 @@ typedef struct Wave {
     uint32_t index, mode, bank_count;
     uint64_t launched; /* a bit for each lane */
     uint64_t instructions, clock, stalled;
+    uint64_t ready_at[AMD_NO_OPERAND]; /* for timing.h */
+    uint32_t held_back;                /* by s_delay_alu: a bit for each instruction to come */
     Bank bank, other_bank;
     Word sgprs[AMD_VGPR0]; /* by operand code; null stays zero */
     Scoreboard scoreboard;

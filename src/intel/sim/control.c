@@ -8,8 +8,6 @@
  * before. */
 #include "intel/sim/thread.h"
 
-#define TAKEN_BRANCH_CYCLES 16
-
 static uint32_t parked_lanes(const Thread *thread)
 {
     return thread->in_call & ~thread->active;
@@ -204,9 +202,7 @@ const Step *intel_run_branch(Thread *thread, const Step *step)
     find_next_resume(thread, next);
     if (next != step + 1)
         thread->scoreboard.done = thread->scoreboard.issued;
-    if (counts && next != step + 1) {
-        thread->clock += TAKEN_BRANCH_CYCLES;
-        thread->stalled += TAKEN_BRANCH_CYCLES;
-    }
+    if (counts && next != step + 1)
+        intel_timing_take_branch(thread);
     return next;
 }

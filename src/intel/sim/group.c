@@ -152,7 +152,7 @@ static void take_turn(Thread *thread)
             track_flags(thread, step);
         if (thread->active) {
             thread->instructions++;
-            thread->clock += step->cycles;
+            intel_timing_issue(thread, step);
         }
         step = step->run(thread, step);
     }

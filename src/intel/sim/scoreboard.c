@@ -1,4 +1,4 @@
-/* Xe-LP's software scoreboard, and the stalls of both generations.
+/* Xe-LP's software scoreboard.
  *
  * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
  * or a taken branch have followed. An instruction with no lane enabled touches no register.
@@ -180,23 +180,9 @@ static void enter_pipeline(Thread *thread, const Step *step)
         board->done++;
 }
 
-static void stall_for_replies(Thread *thread, const Step *step)
-{
-    uint64_t ready = thread->clock;
-    for (unsigned i = 0; i < step->sources; i++) {
-        Footprint read = step->footprints.read[i];
-        for (unsigned reg = read.reg; reg < read.reg + read.count; reg++)
-            ready = MAX(ready, thread->scoreboard.ready_at[reg]);
-    }
-    thread->stalled += ready - thread->clock;
-    thread->clock = ready;
-}
-
 void intel_scoreboard_issue(Thread *thread, const Step *step)
 {
     Scoreboard *board = &thread->scoreboard;
-    if (thread->clock < board->all_ready_at && thread->active)
-        stall_for_replies(thread, step);
     if (thread->machine->chip->has_scoreboard)
         return;
     if (thread->active)
@@ -246,13 +232,4 @@ void intel_scoreboard_pass_barrier(Thread *thread)
     for (unsigned token = 0; token < TOKEN_COUNT; token++)
         if (thread->scoreboard.token_units[token] == unit_of(&signal))
             await_token(&thread->scoreboard, token, true);
-}
-
-void intel_scoreboard_expect_reply(Thread *thread, Footprint reply, unsigned latency)
-{
-    Scoreboard *board = &thread->scoreboard;
-    for (unsigned i = 0; i < reply.count; i++) {
-        board->ready_at[reply.reg + i] = thread->clock + latency;
-        board->all_ready_at = MAX(board->all_ready_at, thread->clock + latency);
-    }
 }

@@ -1,8 +1,6 @@
 /* Checks a send against its message, and runs those that move no data. */
 #include "intel/sim/thread.h"
 
-#define SLM_LATENCY 32
-#define MEMORY_LATENCY 256
 #define FIRST_EOT_REGISTER 112
 
 static bool fits(Footprint footprint)
@@ -87,8 +85,7 @@ static void deliver(Thread *thread, const Step *step)
     default:
         access_memory(thread, step);
     }
-    intel_scoreboard_expect_reply(
-        thread, reply, step->message.surface == SURFACE_SLM ? SLM_LATENCY : MEMORY_LATENCY);
+    intel_timing_expect_reply(thread, reply, step->message.surface == SURFACE_SLM);
 }
 
 const Step *intel_run_send(Thread *thread, const Step *step)

@@ -123,22 +123,6 @@ static void note_flags(Step *step)
     }
 }
 
-/* An ALU takes 16 bytes of its widest operand in a cycle, and math a quarter of that. */
-static unsigned issue_cycles(const Step *step)
-{
-    const IntelInst *inst = &step->inst;
-    const Footprints *footprints = &step->footprints;
-    IntelEncoding encoding = intel_ops[inst->op].encoding;
-    if (encoding == INTEL_ENCODING_SEND)
-        return footprints->written.count + footprints->read[0].count + footprints->read[1].count;
-    if (encoding != INTEL_ENCODING_ALU && encoding != INTEL_ENCODING_TERNARY)
-        return 1;
-    unsigned widest = intel_type_bytes(inst->dst.type);
-    for (unsigned i = 0; i < step->sources; i++)
-        widest = MAX(widest, intel_type_bytes(inst->src[i].type));
-    return MAX(inst->lanes * widest / 16, 1) * (inst->op == INTEL_MATH ? 4 : 1);
-}
-
 const Step *program_step_at(const Program *program, uint32_t offset)
 {
     uint32_t low = 0, high = program->count;
@@ -201,7 +185,7 @@ static const char *prepare(Arena *arena, const IntelChip *chip, Program *program
     step->lanes = (uint32_t)low_mask(inst->lanes) << inst->first_lane;
     step->sources = intel_source_count(inst);
     step->footprints = footprints_of(inst);
-    step->cycles = issue_cycles(step);
+    intel_timing_prepare(chip, step);
     step->is_in_order =
         !intel_is_out_of_order(inst) && inst->op != INTEL_SYNC && inst->op != INTEL_NOP;
     note_flags(step);

@@ -46,7 +46,7 @@ struct Step {
     uint32_t offset;
     uint32_t lanes;             /* a bit for each that it covers, among the thread's */
     uint16_t dst_at, src_at[3]; /* where the direct operands start */
-    uint8_t sources, cycles;
+    uint8_t sources, cycles, result_delay;
     uint8_t flags_read, flags_written; /* a bit for each of the four */
     bool reads_vector;
     bool is_in_order; /* whether a distance counts it */

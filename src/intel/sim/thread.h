@@ -61,8 +61,7 @@ typedef struct Scoreboard {
     uint16_t writing[INTEL_GRF_COUNT], reading[INTEL_GRF_COUNT]; /* a bit for each token */
     Footprints tokens[TOKEN_COUNT];
     uint32_t token_offsets[TOKEN_COUNT], token_units[TOKEN_COUNT];
-    /* For the count of cycles. */
-    uint64_t ready_at[INTEL_GRF_COUNT], all_ready_at;
+    uint64_t ready_at[INTEL_GRF_COUNT]; /* for timing.c */
 } Scoreboard;
 
 /* A thread numbers its stores. Each count is of those that had been made by some point. */
@@ -170,7 +169,14 @@ void intel_scoreboard_add_payloads(Thread *thread, const Step *resolved);
 /* A barrier that has opened has read its signal. */
 void intel_scoreboard_pass_barrier(Thread *thread);
 
-void intel_scoreboard_expect_reply(Thread *thread, Footprint reply, unsigned latency);
+/* Sets the step's issue cycles, and the delay from their end to its result. */
+void intel_timing_prepare(const IntelChip *chip, Step *step);
+
+/* Stalls until the step's sources are there, and spends its issue cycles. */
+void intel_timing_issue(Thread *thread, const Step *step);
+
+void intel_timing_expect_reply(Thread *thread, Footprint reply, bool is_local);
+void intel_timing_take_branch(Thread *thread);
 
 /* Fills in the step's message. Null, or what is wrong with it. */
 const char *send_prepare(Step *step);
