@@ -22,6 +22,7 @@ typedef struct Hoister {
     MachFunction *function;
     Arena *scratch;
     MachDemand budget;
+    MachDemand *peaks; /* of each block; of a header that is done, its whole loop's */
     MachBlockId *defined_in;
     uint8_t *fate;
     MachValue *renamed;
@@ -97,16 +98,13 @@ static bool has_copy(const MachBlock *block)
     return false;
 }
 
-/* Only innermost loops are served: their trips are the many, and their budgets don't overlap. */
-static bool find_innermost_loop(const MachFunction *function, MachBlockId header, Loop *loop)
+/* The loop's next block that is in no inner loop. */
+static MachBlockId next_own_block(const Hoister *hoister, MachBlockId block)
 {
-    *loop = (Loop){.header = header, .last = mach_loop_end(function, header)};
-    for (MachBlockId id = header; id <= loop->last; id++) {
-        if (id > header && mach_loop_end(function, id))
-            return false;
-        mach_raise(&loop->peak, &mach_block(function, id)->peak);
-    }
-    return loop->last;
+    block++;
+    return block < hoister->function->blocks.count && mach_loop_end(hoister->function, block)
+               ? mach_loop_end(hoister->function, block) + 1
+               : block;
 }
 
 static void start(Hoister *hoister)
@@ -126,20 +124,34 @@ static void start(Hoister *hoister)
     }
 }
 
+static void hoist_from_loop(Hoister *hoister, Loop loop)
+{
+    MachFunction *function = hoister->function;
+    for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id)) {
+        mach_raise(&loop.peak, &hoister->peaks[id]);
+        if (id < loop.last)
+            mach_raise(&loop.peak, &hoister->peaks[id + 1]);
+    }
+    for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id)) {
+        if (!has_copy(mach_block(function, id)))
+            continue;
+        if (!hoister->scratch)
+            start(hoister);
+        hoist_from_block(hoister, mach_block(function, id), &loop);
+    }
+    hoister->peaks[loop.header] = loop.peak;
+}
+
+/* Inner loops come first, as their trips are the many. */
 void mach_hoist_copies(MachFunction *function)
 {
-    Hoister hoister = {.function = function};
-    MACH_FOREACH_BLOCK (header, function) {
-        Loop loop;
-        if (!header || !find_innermost_loop(function, header, &loop))
-            continue;
-        for (MachBlockId id = header; id <= loop.last; id++) {
-            if (!has_copy(mach_block(function, id)))
-                continue;
-            if (!hoister.scratch)
-                start(&hoister);
-            hoist_from_block(&hoister, mach_block(function, id), &loop);
-        }
+    Hoister hoister = {.function = function,
+                       .peaks = ARENA_UNINIT(function->arena, MachDemand, function->blocks.count)};
+    for (MachBlockId header = function->blocks.count; header--;) {
+        hoister.peaks[header] = mach_block(function, header)->peak;
+        MachBlockId last = mach_loop_end(function, header);
+        if (last)
+            hoist_from_loop(&hoister, (Loop){.header = header, .last = last});
     }
     if (hoister.scratch)
         arena_destroy(hoister.scratch);

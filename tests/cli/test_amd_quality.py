@@ -47,6 +47,57 @@ class LoopTest(QualityTest):
                 constant)
 
 
+class SelectionTest(QualityTest):
+    def expect(self, body, *patterns):
+        """One pattern for each target, or one for both."""
+        for target, pattern in zip(TARGETS, (patterns * 2)[:2]):
+            with self.subTest(body=body, target=target):
+                self.assertRegex(self.code(body, target), pattern)
+
+    def test_a_scaled_index_is_one_instruction(self):
+        self.expect("out[i] = (u + 4000)[(int)u[i] % 4000];", "v_mad_i64_i32")
+        self.expect("out[i] = u[u[i] % (n + 9)];", "v_mad_u64_u32")
+
+    def test_fused_integers(self):
+        self.expect("out[i] = u[i] * u[i + 64] + i;", "v_mad_u64_u32")
+        self.expect("out[i] = clamp((int)u[i] >> 22, -9, 300);", "v_med3_i32")
+        self.expect("out[i] = max(min(u[i] >> 26, 50u), 7u);", "v_med3_u32")
+        self.expect("out[i] = max(min(u[i] >> 26, 7u), 50u) + min(max(i, 9u), 3u);", "^(?s:(?!.*med3))")
+        self.expect("out[i] = u[i] + (p[i] < 0.5f);", "v_add_co_ci_u32", "v_addc_co_u32")
+        self.expect("out[i] = u[i] - (p[i] < 0.5f);", "v_subrev_co_ci_u32", "v_subbrev_co_u32")
+
+    def test_fused_floats(self):
+        # All bit patterns but the signalling NaNs.
+        x, y = "as_float(u[i] | 0x400000)", "(i & 1 ? -0.0f : i & 2 ? NAN : p[i] * 4)"
+        self.expect(f"out[i] = as_uint(fmin(fmin({x}, {y}), p[i]));", "v_min3_f32")
+        self.expect(f"out[i] = as_uint(fmin(fmax({y}, 0.0f), 2.0f));", "v_maxmin_f32", "v_med3_f32")
+        self.expect(f"out[i] = as_uint(fmin(fmax({y} * {x}, 0.0f), 1.0f));", "v_mul_f32.* clamp")
+        self.expect("out[i] = as_uint((float)(u[i] >> 16 & 255));", "v_cvt_f32_ubyte2")
+
+    def test_parts_are_read_in_place_on_gfx9(self):
+        self.expect("uint x = u[i]; out[i] = (x >> 8 & 255) ^ (int)x >> 16;", "v_bfe_u32",
+                    r"v_xor_b32_sdwa v\d+, (v\d+), sext\(\1\).*BYTE_1 .*WORD_1")
+
+    def test_a_latch_compares_into_exec(self):
+        self.expect("uint x = u[i] | 1, c = 0; do { x >>= 3; c += x; } while (x > 9); out[i] = c;",
+                    r"v_cmpx\w+ .*\ns_cbranch_execnz", r"s_and_b64 exec, exec")
+
+    def test_local_accesses_are_paired(self):
+        def body(first, second):
+            return (f"shared[i + {first}] = u[i]; shared[i + {second}] = i;"
+                    "barrier(CLK_LOCAL_MEM_FENCE); uint j = u[i] & 63;"
+                    f"out[i] = shared[j + {first}] - shared[j + {second}];")
+        for first, second, form in (3, 70, ""), (2070, 2200, ""), (64, 3008, "(_stride|st)64"):
+            self.expect(body(first, second),
+                        f"(?s)store_2addr{form}_b32.*load_2addr{form}_b32",
+                        f"(?s)write2{form}_b32.*read2{form}_b32")
+
+    def test_a_load_is_not_paired_across_a_store(self):
+        self.expect("shared[i] = 1; shared[i + 64] = 2; barrier(CLK_LOCAL_MEM_FENCE);"
+                    "uint x = shared[i]; shared[i + (n & 1) * 64] = 3; out[i] = x + shared[i + 64];",
+                    "^(?s:(?!.*load_2addr))", "^(?s:(?!.*read2))")
+
+
 class PressureTest(QualityTest):
     def test_values_are_made_where_they_are_read(self):
         steps = range(1, 120)

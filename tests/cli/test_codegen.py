@@ -92,7 +92,7 @@ class SelectionTest(CliTest):
                          ["v_lshlrev_b32_e32", "v_perm_b32"])
 
     def test_an_if_without_else_changes_the_mask_once(self):
-        found = self.mnemonics("if (i < n) p[i] = 1;")
+        found = self.mnemonics("if (i < n) p[i] = 1; u[i] = 2;")
         self.assertEqual(found.count("s_and_saveexec_b32"), 1)
         self.assertNotIn("s_and_not1_b32", found)
 

@@ -8,7 +8,6 @@
 
 enum {
     SALU_LATENCY = 2,
-    CARRY_LATENCY = 2,
     VALU_LATENCY = 5,
     WIDE_LATENCY = 6,
     QUARTER_RATE_LATENCY = 8,
@@ -87,34 +86,25 @@ static inline void want_source(Delays *delays, AmdOperand operand, unsigned dwor
         want_result(delays, &result[1], wanted);
 }
 
-/* The VCC that a short form implies needs no delay. */
-static bool is_implied(const AmdInst *inst, AmdOperandInfo operand)
-{
-    return operand.kind == AMD_KIND_MASK && inst->encoding != AMD_VOP3;
-}
-
 static inline void want_sources(Delays *delays, const AmdInst *inst, Wanted *wanted)
 {
     const AmdOpInfo *info = &amd_ops[inst->op];
     want_source(delays, inst->src[0], info->src[0].dwords, wanted);
     want_source(delays, inst->src[1], info->src[1].dwords, wanted);
-    if (info->src[2].kind && !is_implied(inst, info->src[2]))
+    if (info->src[2].kind)
         want_source(delays, inst->src[2], info->src[2].dwords, wanted);
 }
 
 static inline void note_results(Delays *delays, const AmdInst *inst, Pipeline pipeline)
 {
     const AmdOpInfo *info = &amd_ops[inst->op];
-    Result result = {is_implied(inst, info->dst[0]) ? 0
-                                                    : delays->cycle + latency_of(inst, pipeline),
+    Result result = {delays->cycle + latency_of(inst, pipeline),
                      pipeline,
                      {delays->issued[PIPELINE_VALU], delays->issued[PIPELINE_TRANSCENDENTAL]}};
     for (unsigned i = 0; i < info->dst[0].dwords && inst->dst[0] != AMD_NULL; i++)
         delays->results[inst->dst[0] + i] = result;
-    if (info->dst[1].kind && inst->dst[1] != AMD_NULL) {
-        result.ready = is_implied(inst, info->dst[1]) ? 0 : delays->cycle + CARRY_LATENCY;
+    if (info->dst[1].kind && inst->dst[1] != AMD_NULL)
         delays->results[inst->dst[1]] = result;
-    }
 }
 
 /* Up to two causes, the second in s_delay_alu's second field. A VALU instruction that is older than

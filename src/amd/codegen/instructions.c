@@ -177,7 +177,8 @@ static unsigned place_source(Selector *sel, ScalarReads *reads, AmdOperandInfo i
     bool in_vgprs = info.kind == AMD_KIND_VGPR;
     if (info.kind == AMD_KIND_ANY) {
         /* A constant that is copied to an SGPR doesn't share a read with the same one elsewhere. */
-        bool is_named = value.low.kind == MACH_VALUE && value.high.kind != MACH_CONSTANT;
+        bool is_named = value.low.kind == MACH_VALUE &&
+                        (value.high.kind == MACH_VALUE || value.high.kind == MACH_ABSENT);
         in_vgprs = sel_has_vgpr(sel, value) ||
                    !take_scalar(reads, is_named ? value : narrow(mach_special(reads->count)));
     }
@@ -256,7 +257,13 @@ Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry)
     const AmdOpInfo *info = &amd_ops[op];
     Word uses[MAX_ALU_OPERANDS];
     uint16_t modifiers = 0;
-    unsigned use_count = place_sources(sel, op, sources, uses, &modifiers);
+    Source wholes[2];
+    uint32_t parts = 0;
+    if (sel->parts.count && sel->chip->generation == AMD_GFX9 && info->src[0].kind) {
+        memcpy(wholes, sources, (info->src[1].kind ? 2 : 1) * sizeof *sources);
+        parts = sel_read_parts(sel, op, wholes);
+    }
+    unsigned use_count = place_sources(sel, op, parts ? wholes : sources, uses, &modifiers);
     unsigned result_words = amd_operand_dwords(sel->chip, info->dst[0]);
     bool drops_carry = info->dst[1].kind && !carry && sel->chip->has_null;
     unsigned carry_words = drops_carry ? 1 : amd_operand_dwords(sel->chip, info->dst[1]);
@@ -266,6 +273,7 @@ Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry)
     MachInst *inst =
         sel_append(sel, op, result_words + carry_words + writes_scc, use_count + reads_scc);
     inst->modifiers = modifiers;
+    inst->immediate = (int32_t)parts;
     for (unsigned i = 0; i < use_count; i++)
         mach_uses(inst)[i] = uses[i];
     if (reads_scc)
@@ -282,6 +290,7 @@ Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry)
         sel->scc_at = current_list(sel)->count - 1;
         def[carry_words] = mach_with(sel->scc, MACH_IMPLICIT);
     }
+    sel_note_part(sel, op, sources, result.low);
     return result;
 }
 

@@ -74,6 +74,12 @@ static void lower_inst(Lowering *lowering, const MachInst *from)
     inst->neg = from->modifiers >> AMD_MODIFIER_NEG_SHIFT & 7;
     inst->abs = from->modifiers >> AMD_MODIFIER_ABS_SHIFT & 7;
     inst->flags = from->modifiers >> AMD_MODIFIER_FLAGS_SHIFT;
+    if (amd_is_valu(inst) && from->immediate) {
+        inst->encoding = amd_shortest_encoding(lowering->chip, op);
+        inst->flags |= AMD_SDWA;
+        inst->sdwa = (AmdSdwa){.dst_select = inst->encoding == AMD_VOPC ? 0 : AMD_SELECT_DWORD,
+                               .src_select = {from->immediate & 0xff, from->immediate >> 8 & 0xff}};
+    }
     if (inst->encoding == AMD_SCRATCH)
         lowering_reach_scratch(lowering, inst);
 

@@ -1,7 +1,6 @@
 /* The physical CFG has a block on each edge and a change of mask for each arm, in case assignment
  * needs them. Here it is known which stayed empty, and those cost nothing. */
 #include "amd/codegen/lower.h"
-#include "machine/layout.h"
 
 /* Running this many instructions with no lane active is quicker than a taken branch. */
 #define MAX_UNSKIPPED 6
@@ -113,14 +112,18 @@ static AmdOp opposite(AmdOp branch)
                                           : AMD_S_CBRANCH_SCC0;
 }
 
-/* The block that a loop's last trip jumps over, because it runs only if the loop doesn't. */
-static bool is_way_round_loop(const Flow *flow, MachBlockId block, MachBlockId last_latch)
+/* A block that runs only if a loop doesn't, or if an arm has no lane, stands after all others. Then
+ * the usual way needn't jump over it. */
+static bool is_cold(const Flow *flow, MachBlockId block, MachBlockId last_latch)
 {
-    const U32Array *preds = &mach_block(flow->function, block)->preds[MACH_PHYSICAL];
-    return preds->count == 1 && preds->items[0] < last_latch && last_latch < block &&
-           flow->exits[preds->items[0]].taken == block && block != flow->last &&
-           !has_branch(flow, block) && !mach_reconverges(mach_block(flow->function, block + 1)) &&
-           mach_block(flow->function, block + 1)->preds[MACH_LOGICAL].count == 2;
+    const MachBlock *here = mach_block(flow->function, block);
+    if (here->preds[MACH_PHYSICAL].count != 1 || block == flow->last || has_branch(flow, block))
+        return false;
+    MachBlockId brancher = here->preds[MACH_PHYSICAL].items[0];
+    bool skips_arm = !here->preds[MACH_LOGICAL].count && brancher + 1 < block;
+    bool skips_loop = brancher < last_latch && !mach_loop_end(flow->function, block + 1);
+    return flow->exits[brancher].taken == block && here[1].preds[MACH_PHYSICAL].count == 2 &&
+           (skips_arm || skips_loop);
 }
 
 static bool is_back_edge(const Flow *flow, MachBlockId block)
@@ -139,7 +142,7 @@ static U32Array order_blocks(const Flow *flow)
         MachBlockId back_edge = mach_loop_end(flow->function, block);
         if (back_edge && flow->exits[back_edge].reachable)
             ARRAY_PUSH(arena, &order, back_edge);
-        U32Array *list = is_way_round_loop(flow, block, last_latch) ? &cold : &order;
+        U32Array *list = is_cold(flow, block, last_latch) ? &cold : &order;
         if (is_back_edge(flow, block))
             last_latch = block;
         else if (flow->exits[block].reachable)

@@ -98,6 +98,7 @@ static void select_block(Selector *sel, IrBlockId block)
         if (inst->op == IR_PHI)
             continue;
         sel->loc = inst->loc;
+        sel->current = value;
         sel->uniform = sel_is_uniform(sel, value);
         sel->values[value] = select_inst(sel, value, inst);
         if (sel->uniform)
@@ -106,13 +107,16 @@ static void select_block(Selector *sel, IrBlockId block)
     sel_leave_block(sel);
 }
 
-static uint64_t *find_sign_extended(const IrFunction *ir, Arena *arena)
+static void find_readers(Selector *sel)
 {
-    uint64_t *set = bitset_create(arena, ir->insts.count);
-    ARRAY_FOREACH (const IrInst, inst, &ir->insts)
+    sel->sign_extended = bitset_create(sel->scratch, sel->ir->insts.count);
+    sel->offsets = bitset_create(sel->scratch, sel->ir->insts.count);
+    ARRAY_FOREACH (const IrInst, inst, &sel->ir->insts) {
         if (inst->op == IR_SEXT)
-            bitset_add(set, inst->args[0]);
-    return set;
+            bitset_add(sel->sign_extended, inst->args[0]);
+        else if (inst->op == IR_PTRADD)
+            bitset_add(sel->offsets, inst->args[1]);
+    }
 }
 
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
@@ -127,15 +131,17 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
                     .ir = ir,
                     .structure = structure_describe(ir, scratch),
                     .use_counts = ir_count_uses(ir, scratch),
-                    .sign_extended = find_sign_extended(ir, scratch),
                     .values = ARENA_ZEROED(scratch, Wide, ir->insts.count),
                     .saved_exec = ARENA_ZEROED(scratch, Wide, ir->blocks.count)};
+    find_readers(&sel);
     sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
     sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
     function->loc = ir->loc;
     sel_plan_inputs(&sel);
     IR_FOREACH_BLOCK (block, ir)
         select_block(&sel, block);
+    if (sel.uses_lds)
+        sel_pair_lds_accesses(&sel);
     for (IrValue value = 1; value < ir->names.count; value++)
         if (sel.values[value].low.kind != MACH_ABSENT)
             mach_name_words(function, sel_value(&sel, value), ir->names.items[value]);

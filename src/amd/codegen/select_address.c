@@ -135,6 +135,10 @@ static Address local_address(Selector *sel, Sum sum, uint32_t span)
 {
     Address address = {0};
     Word base = sum.root ? sel_value(sel, sum.root).low : mach_constant(0);
+    if (span > 4) {
+        uint64_t unknown = sum.root ? ~ir_known_bits(sel->ir, sum.root).zeros : 0;
+        address.align_log2 = (uint8_t)trailing_zeros(unknown | (uint64_t)sum.offset | 16);
+    }
     address.vector =
         add_rest(sel, narrow(base), split_offset(&address, sum.offset, 0, LDS_OFFSET_LIMIT, span));
     return address;

@@ -7,6 +7,7 @@ typedef struct Address {
     Wide vector; /* an offset, or the whole address; absent if there is none */
     Wide scalar;
     int32_t immediate;
+    uint8_t align_log2; /* in LDS, what the known bits of the sum promise */
 } Address;
 
 /* For the vector memory instructions of that space. `span` more bytes fit in the immediate. */

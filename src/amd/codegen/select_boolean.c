@@ -33,7 +33,7 @@ static const CompareForms compare_forms[IR_OP_COUNT] = {
     [IR_FLE] = {AMD_NO_OP, {FLOAT_FORMS(LE), FLOAT_FORMS(NLE)}},
 };
 
-static Wide compare_vector(Selector *sel, const IrInst *inst, bool inverted)
+static Wide compare_vector(Selector *sel, const IrInst *inst, bool inverted, bool into_exec)
 {
     IrType type = ir_type_of(sel->ir, inst->args[0]);
     AmdOp op = type >= IR_B16 ? compare_forms[inst->op].vector[inverted][type - IR_B16] : AMD_NO_OP;
@@ -43,7 +43,32 @@ static Wide compare_vector(Selector *sel, const IrInst *inst, bool inverted)
     for (unsigned i = 0; i < 2; i++)
         sources[i] = ir_op_is(inst->op, IR_FLOAT) ? sel_float_source(sel, inst->args[i])
                                                   : plain(sel_value(sel, inst->args[i]));
-    return sel_alu(sel, op, sources, NULL);
+    /* Both kinds stand in one order in the table. */
+    return sel_alu(sel, op + (into_exec ? AMD_V_CMPX_F_F16 - AMD_V_CMP_F_F16 : 0), sources, NULL);
+}
+
+/* Comparing again at the block's end must not keep an operand alive past its successor's birth. */
+static bool ends_block(const Selector *sel, IrValue value)
+{
+    const U32Array *insts = &ir_block(sel->ir, sel->ir_block)->insts;
+    uint32_t at = insts->count - 1;
+    while (at && sel_inst(sel, insts->items[at - 1])->type == IR_B1 && insts->items[at] != value)
+        at--;
+    return insts->items[at] == value;
+}
+
+bool sel_compare_into_exec(Selector *sel, IrValue condition, bool inverted)
+{
+    if (!sel_has_op(sel, AMD_V_CMPX_EQ_U32) || sel->use_counts[condition] > 1)
+        return false;
+    condition = mach_strip_not(sel->ir, condition, &inverted);
+    const IrInst *inst = sel_inst(sel, condition);
+    if (!ir_op_is(inst->op, IR_COMPARISON) || ir_type_of(sel->ir, inst->args[0]) == IR_B1 ||
+        sel->use_counts[condition] > 1 || !ends_block(sel, condition))
+        return false;
+    compare_vector(sel, inst, inverted, true);
+    sel_last(sel)->flags |= MACH_KEEP | MACH_PINNED;
+    return true;
 }
 
 static bool has_scalar_form(const Selector *sel, IrValue value)
@@ -91,7 +116,11 @@ void sel_set_scc(Selector *sel, IrValue condition, bool *inverted)
 {
     condition = mach_strip_not(sel->ir, condition, inverted);
     const IrInst *inst = sel_inst(sel, condition);
-    if (inst->block == sel->ir_block && has_scalar_form(sel, condition))
+    /* Comparing one word with a constant again holds no more registers than the result would. */
+    if (has_scalar_form(sel, condition) &&
+        (inst->block == sel->ir_block ||
+         (ir_type_of(sel->ir, inst->args[0]) == IR_B32 &&
+          (ir_is_const(sel->ir, inst->args[0]) || ir_is_const(sel->ir, inst->args[1])))))
         compare_scalar(sel, inst, inverted);
     else
         test_any_lane(sel, sel_mask(sel, condition, inverted));
@@ -109,7 +138,7 @@ static Wide compare(Selector *sel, IrValue value, bool inverted)
         compare_scalar(sel, sel_inst(sel, value), &inverted);
         return narrow(mask_from_scc(sel, inverted));
     }
-    Wide mask = compare_vector(sel, sel_inst(sel, value), inverted);
+    Wide mask = compare_vector(sel, sel_inst(sel, value), inverted, false);
     if (!sel->uniform)
         return mask;
     if (!inverted) {

@@ -241,28 +241,53 @@ static void restore_exec_before(Selector *sel, IrBlockId block, Wide saved)
     write_exec(sel, AMD_S_MOV_B32, saved, (Wide){0});
 }
 
-static void branch_divergent_if(Selector *sel, Wide condition, bool inverted)
+/* Whether nothing runs after the first arm, so that the other lanes are never needed again. */
+static bool ends_kernel(const Selector *sel)
+{
+    IrBlockId join = sel->structure[sel->ir_block].join;
+    return sel->ir->kernel && has_empty_second_arm(sel, sel->ir_block) &&
+           ir_block(sel->ir, join)->insts.count == 1 &&
+           ir_terminator(sel->ir, join)->op == IR_RETURN;
+}
+
+static void narrow_exec(Selector *sel, IrValue condition, bool inverted)
+{
+    if (!sel_compare_into_exec(sel, condition, inverted)) {
+        Wide mask = sel_mask(sel, condition, &inverted);
+        write_exec(sel, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, sel_exec(sel), mask);
+    }
+    sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+}
+
+static void branch_divergent_if(Selector *sel, IrValue condition, bool inverted)
 {
     const StructureBlock *shape = &sel->structure[sel->ir_block];
-    begin_running_masks(sel, condition, inverted);
+    MachBlockId flip = mach_mask_block_before(sel->block_of[shape->second_arm]);
+    if (ends_kernel(sel)) {
+        narrow_exec(sel, condition, inverted);
+        sel->block = flip;
+        sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+        return;
+    }
+    Wide mask = sel_mask(sel, condition, &inverted);
+    begin_running_masks(sel, mask, inverted);
     if (has_empty_second_arm(sel, sel->ir_block))
         preload_second_inputs(sel);
     Wide saved = sel_on_masks(sel, inverted ? AMD_S_AND_NOT0_SAVEEXEC_B32 : AMD_S_AND_SAVEEXEC_B32,
-                              condition, (Wide){0});
+                              mask, (Wide){0});
     keep_last(sel);
     sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
 
-    sel->block = mach_mask_block_before(sel->block_of[shape->second_arm]);
+    sel->block = flip;
     write_exec(sel, AMD_S_AND_NOT1_B32, saved, sel_exec(sel));
     sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
     restore_exec_before(sel, shape->join, saved);
 }
 
-static void branch_divergent_latch(Selector *sel, Wide condition, bool inverted)
+static void branch_divergent_latch(Selector *sel, IrValue condition, bool inverted)
 {
     capture_exit_values(sel);
-    write_exec(sel, inverted ? AMD_S_AND_NOT1_B32 : AMD_S_AND_B32, sel_exec(sel), condition);
-    sel_pinned(sel, AMD_S_CBRANCH_EXECZ, 0);
+    narrow_exec(sel, condition, inverted);
     restore_exec_before(sel, sel->ir_block + 2, sel->saved_exec[sel->ir_block]);
 }
 
@@ -278,11 +303,10 @@ static void select_branch(Selector *sel, IrValue condition)
         keep_last(sel);
         return;
     }
-    Wide mask = sel_mask(sel, condition, &inverted);
     if (sel->structure[sel->ir_block].role == STRUCTURE_IF)
-        branch_divergent_if(sel, mask, inverted);
+        branch_divergent_if(sel, condition, inverted);
     else
-        branch_divergent_latch(sel, mask, inverted);
+        branch_divergent_latch(sel, condition, inverted);
 }
 
 static void select_jump(Selector *sel, IrBlockId target)

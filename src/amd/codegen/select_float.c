@@ -2,6 +2,7 @@
  * code.
  */
 #include "amd/codegen/selector.h"
+#include "base/float_bits.h"
 
 #define ONE_OVER_TWO_PI 0x3e22f983
 
@@ -96,9 +97,82 @@ static void prefer_addend(const Selector *sel)
         mach_uses(fma)[fma->use_count - 1].constraints |= MACH_REUSE;
 }
 
+static bool is_constant(Source source, float *number)
+{
+    *number = float_from_bits(source.value.low.value);
+    return source.value.low.kind == MACH_CONSTANT && !source.neg && !source.abs;
+}
+
+/* Selects the arithmetic again, with its result kept from 0 to 1, and 0 for a NaN. */
+static Wide saturate(Selector *sel, IrValue value)
+{
+    const IrInst *inst = sel_inst(sel, value);
+    bool takes_clamp = inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ||
+                       inst->op == IR_FMA || inst->op == IR_FMAD;
+    /* Without long literals, the modifier would leave a constant no place. */
+    IR_FOREACH_ARG (arg, inst)
+        takes_clamp = takes_clamp && (sel->chip->has_long_literals || inst->arg_count == 3 ||
+                                      !ir_is_const(sel->ir, *arg));
+    if (!takes_clamp || !sel_absorbable(sel, value, (IrOp)inst->op) ||
+        choose_op(sel, inst) == AMD_V_MAD_F32)
+        return (Wide){0};
+    Wide result = sel_float(sel, inst);
+    sel_last(sel)->modifiers |= AMD_CLAMP << AMD_MODIFIER_FLAGS_SHIFT;
+    return result;
+}
+
+/* min(max(x, low), high). The median compares zeros as equal, so `high` may not be one. */
+static Wide fuse_clamp(Selector *sel, IrValue x, const Source sources[3])
+{
+    float low, high;
+    if (!is_constant(sources[1], &low) || !is_constant(sources[2], &high) || !(low < high) ||
+        high == 0)
+        return (Wide){0};
+    Wide result = word_is(sources[1].value.low, 0) && high == 1 ? saturate(sel, x) : (Wide){0};
+    if (result.low.kind == MACH_ABSENT && !sel_has_op(sel, AMD_V_MAXMIN_F32))
+        return sel_alu(sel, AMD_V_MED3_F32, sources, NULL);
+    return result;
+}
+
+static Wide fuse_extremes(Selector *sel, const IrInst *inst)
+{
+    static const uint16_t ops[2][2] = {{AMD_V_MIN3_F32, AMD_V_MAXMIN_F32},
+                                       {AMD_V_MINMAX_F32, AMD_V_MAX3_F32}};
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *inner = sel_absorbable(sel, inst->args[side], IR_FMIN);
+        if (!inner && !(inner = sel_absorbable(sel, inst->args[side], IR_FMAX)))
+            continue;
+        Source sources[3];
+        for (unsigned i = 0; i < 3; i++)
+            sources[i] = sel_float_source(sel, i < 2 ? inner->args[i] : inst->args[!side]);
+        AmdOp op = ops[inst->op == IR_FMAX][inner->op == IR_FMAX];
+        Wide result = op == AMD_V_MAXMIN_F32 ? fuse_clamp(sel, inner->args[0], sources) : (Wide){0};
+        if (result.low.kind != MACH_ABSENT)
+            return result;
+        if (sel_has_op(sel, op))
+            return sel_alu(sel, op, sources, NULL);
+    }
+    return (Wide){0};
+}
+
+static Wide fuse(Selector *sel, const IrInst *inst)
+{
+    if (inst->op == IR_FMIN || inst->op == IR_FMAX)
+        return fuse_extremes(sel, inst);
+    if ((inst->op != IR_U2F && inst->op != IR_S2F) || ir_type_of(sel->ir, inst->args[0]) != IR_B32)
+        return (Wide){0};
+    Part part = sel_part(sel, sel_value(sel, inst->args[0]).low);
+    if (part.select >= AMD_SELECT_WORD0)
+        return (Wide){0};
+    return narrow(sel_op1(sel, AMD_V_CVT_F32_UBYTE0 + part.select, part.whole));
+}
+
 Wide sel_float(Selector *sel, const IrInst *inst)
 {
     IrType type = (IrType)inst->type;
+    Wide fused = type == IR_B32 ? fuse(sel, inst) : (Wide){0};
+    if (fused.low.kind != MACH_ABSENT)
+        return fused;
     if (inst->op == IR_FNEG || inst->op == IR_FABS)
         return change_sign(sel, inst);
     if (inst->op == IR_FSQRT && type >= IR_B32)

@@ -199,6 +199,66 @@ static Word fuse_multiply_add(Match match, const IrInst *inst)
     return NONE;
 }
 
+static Word fuse_long_multiply_add(Match match, const IrInst *inst)
+{
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *product = vector_inner(match, inst->args[side], IR_MUL);
+        Word addend = word_of(match, inst->args[!side]);
+        if (!product || addend.kind != MACH_VALUE)
+            continue;
+        Word a = word_of(match, product->args[0]), b = word_of(match, product->args[1]);
+        unsigned scalars = 3 - sel_is_vgpr(match.sel, a) - sel_is_vgpr(match.sel, b) -
+                           sel_is_vgpr(match.sel, addend);
+        if (scalars <= match.sel->chip->constant_bus_reads)
+            return sel_multiply_add(match.sel, a, b, addend);
+    }
+    return NONE;
+}
+
+/* A boolean that is added as 1 or -1 goes in as the carry. */
+static Word fuse_carry(Selector *sel, const IrInst *inst)
+{
+    for (unsigned side = inst->op == IR_SUB; side < 2; side++) {
+        const IrInst *step = sel_inst(sel, inst->args[side]);
+        if ((step->op != IR_ZEXT && step->op != IR_SEXT) ||
+            ir_type_of(sel->ir, step->args[0]) != IR_B1 || sel_is_uniform(sel, step->args[0]) ||
+            !sel_absorbable(sel, inst->args[side], (IrOp)step->op) ||
+            !sel_is_vgpr(sel, sel_word(sel, inst->args[!side])))
+            continue;
+        Source sources[] = {plain(narrow(sel_word(sel, inst->args[!side]))),
+                            plain(narrow(mach_constant(0))), plain(sel_value(sel, step->args[0]))};
+        bool adds = (step->op == IR_ZEXT) == (inst->op != IR_SUB);
+        return sel_alu(sel, adds ? AMD_V_ADD_CO_CI_U32 : AMD_V_SUB_CO_CI_U32, sources, NULL).low;
+    }
+    return NONE;
+}
+
+/* min(max(x, low), high), or the other way round, for constants in order. */
+static Word fuse_clamp(Match match, const IrInst *inst)
+{
+    bool is_signed = inst->op == IR_SMIN || inst->op == IR_SMAX;
+    bool ends_in_min = inst->op == IR_SMIN || inst->op == IR_UMIN;
+    IrOp opposite = ends_in_min ? (is_signed ? IR_SMAX : IR_UMAX) : is_signed ? IR_SMIN : IR_UMIN;
+    const IrInst *inner = vector_inner(match, inst->args[0], opposite);
+    uint32_t low, high, bias = is_signed ? 0x80000000 : 0;
+    if (!inner || !constant_arg(match.sel, ends_in_min ? inner : inst, &low) ||
+        !constant_arg(match.sel, ends_in_min ? inst : inner, &high) || low + bias > high + bias ||
+        amd_inline_constant(low, 32, false) == AMD_LITERAL)
+        return NONE;
+    return emit(match, is_signed ? AMD_V_MED3_I32 : AMD_V_MED3_U32, inner->args[0], inner->args[1],
+                inst->args[1]);
+}
+
+static Word fuse_vector_add(Match match, const IrInst *inst)
+{
+    Word fused = fuse_multiply_add(match, inst);
+    if (fused.kind == MACH_ABSENT)
+        fused = fuse_carry(match.sel, inst);
+    if (fused.kind == MACH_ABSENT)
+        fused = fuse_from_table(match, inst, word_fusions, COUNT_OF(word_fusions));
+    return fused.kind == MACH_ABSENT ? fuse_long_multiply_add(match, inst) : fused;
+}
+
 static Word fuse_scalar_scaled_add(Selector *sel, const IrInst *inst)
 {
     static const uint16_t scaled_adds[] = {AMD_S_LSHL1_ADD_U32, AMD_S_LSHL2_ADD_U32,
@@ -235,7 +295,14 @@ Word sel_fuse_integer(Selector *sel, const IrInst *inst)
         break;
     case IR_ADD:
     case IR_PTRADD:
-        fused = sel->uniform ? fuse_scalar_scaled_add(sel, inst) : fuse_multiply_add(match, inst);
+        return sel->uniform ? fuse_scalar_scaled_add(sel, inst) : fuse_vector_add(match, inst);
+    case IR_SUB:
+        return fuse_carry(sel, inst);
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX:
+        fused = fuse_clamp(match, inst);
         break;
     default:
         break;

@@ -179,9 +179,10 @@ static Word extend_narrow(Selector *sel, IrValue value, bool is_signed)
     unsigned bits = ir_type_bits((IrType)inst->type);
     const Component *loaded = sel_component(sel, value);
     if (loaded) {
+        if (is_signed ? loaded->sign_extended : loaded->zero_extended)
+            return loaded->word;
         Word word = sel->uniform ? sel_scalar(sel, loaded->word) : loaded->word;
-        bool done = is_signed ? loaded->sign_extended : loaded->zero_extended;
-        return done ? word : sel_field(sel, word, loaded->shift, bits, is_signed);
+        return sel_field(sel, word, loaded->shift, bits, is_signed);
     }
     const IrInst *shift = inst->op == IR_TRUNC ? sel_absorbable(sel, inst->args[0], IR_LSHR) : NULL;
     if (shift && shift->type == IR_B32 && ir_is_const(sel->ir, shift->args[1])) {

@@ -55,6 +55,7 @@ static Access begin_access(Selector *sel, const IrInst *inst, IrType type)
     IrSpace space = (IrSpace)inst->access.space;
     if (space == IR_SPACE_GENERIC)
         sel_refuse(sel, inst);
+    sel->uses_lds |= space == IR_SPACE_LOCAL;
     unsigned bytes = inst->width * ir_type_bytes(type);
     return (Access){sel, inst, MIN(space, IR_SPACE_GLOBAL), bytes,
                     sel_vector_address(sel, space, ir_args(inst)[0], bytes)};
@@ -65,8 +66,8 @@ static Piece piece_at(const Access *access, unsigned offset)
     unsigned left = access->bytes - offset;
     Piece piece = {offset, left < 4 ? MIN(left, 2u) : MIN(left & ~3u, (unsigned)MAX_PIECE_BYTES),
                    false};
-    unsigned align =
-        1u << MIN((unsigned)access->inst->access.align_log2, trailing_zeros(offset | 16));
+    unsigned align_log2 = MAX(access->inst->access.align_log2, access->address.align_log2);
+    unsigned align = 1u << MIN(align_log2, trailing_zeros(offset | 16));
     if (access->path == IR_SPACE_PRIVATE && access->sel->chip->has_buffer_scratch)
         piece.bytes = MIN(piece.bytes, MIN(align, 4u));
     if (access->path != IR_SPACE_LOCAL || piece.bytes <= MAX(align, 4u))

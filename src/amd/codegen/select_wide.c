@@ -1,6 +1,7 @@
 /* 64-bit integers and addresses, mostly as pairs of 32-bit operations, so that a half which is
  * constant or unread costs nothing. */
 #include "amd/codegen/selector.h"
+#include "base/bitset.h"
 #include "ir/known_bits.h"
 
 static bool is_constant(Wide wide)
@@ -48,6 +49,11 @@ static Wide multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide a
     return sel_add_wide(sel, (Wide){low, high}, addend);
 }
 
+Word sel_multiply_add(Selector *sel, Word a, Word b, Word addend)
+{
+    return multiply_words(sel, a, b, false, (Wide){addend, mach_undef()}).low;
+}
+
 static Wide factor(Selector *sel, IrValue value)
 {
     Wide wide = sel_operand(sel, value);
@@ -63,6 +69,10 @@ static Wide multiply_add(Selector *sel, const IrInst *product, Wide addend)
         ir_fits_signed(sel->ir, product->args[1], 32))
         return multiply_words(sel, a.low, b.low, true, addend);
     Wide result = multiply_words(sel, a.low, b.low, false, addend);
+    if (word_is(a.high, 0))
+        SWAP(Wide, a, b);
+    if (word_is(b.high, 0) && sel_is_vgpr(sel, a.high))
+        return (Wide){result.low, sel_multiply_add(sel, a.high, b.low, result.high)};
     Word first = sel_binary(sel, IR_MUL, a.low, b.high);
     Word second = sel_binary(sel, IR_MUL, a.high, b.low);
     if (sel_is_vgpr(sel, result.high) && !word_is(first, 0) && !word_is(second, 0))
@@ -72,8 +82,34 @@ static Wide multiply_add(Selector *sel, const IrInst *product, Wide addend)
     return result;
 }
 
+/* base + (index << count), for a per-lane index of 32 bits, is one multiply-add. That takes the
+ * time of the four instructions that it replaces, so not where several sums share two of them. */
+static Wide add_scaled(Selector *sel, IrValue base, IrValue offset)
+{
+    const IrInst *inst = sel_inst(sel, offset);
+    unsigned most_sharers = sel->chip->constant_bus_reads == 1 ? 3 : 2;
+    if (sel_is_uniform(sel, offset) || inst->block != sel->ir_block ||
+        sel->use_counts[offset] > most_sharers)
+        return (Wide){0};
+    bool shifts = inst->op == IR_SHL && ir_is_const(sel->ir, inst->args[1]);
+    unsigned count = shifts ? sel_inst(sel, inst->args[1])->bits % 64 : 0;
+    IrValue index = shifts ? inst->args[0] : offset;
+    if (count > 30 || (!shifts && inst->op != IR_SEXT) || !sel_is_vgpr(sel, sel_word(sel, index)))
+        return (Wide){0};
+    bool is_signed = !ir_fits_unsigned(sel->ir, index, 32);
+    if (is_signed && !ir_fits_signed(sel->ir, index, 32))
+        return (Wide){0};
+    return multiply_words(sel, sel_word(sel, index), mach_constant(1u << count), is_signed,
+                          sel_operand(sel, base));
+}
+
 static Wide add(Selector *sel, const IrInst *inst)
 {
+    if (inst->op == IR_PTRADD) {
+        Wide sum = add_scaled(sel, inst->args[0], inst->args[1]);
+        if (sum.low.kind != MACH_ABSENT)
+            return sum;
+    }
     for (unsigned side = 0; side < 2; side++) {
         const IrInst *product = sel_absorbable(sel, inst->args[side], IR_MUL);
         if (product && !sel_is_uniform(sel, inst->args[side]))
@@ -97,6 +133,13 @@ static Wide shift_whole(Selector *sel, IrOp op, Wide value, Word count)
     return sel_wide_op2(sel, vector, narrow(count), value);
 }
 
+/* Then both halves of the result are needed. */
+static bool is_address_offset(const Selector *sel, Wide value)
+{
+    return sel_is_vgpr(sel, value.low) && sel_is_vgpr(sel, value.high) &&
+           bitset_has(sel->offsets, sel->current);
+}
+
 static Wide shift_left(Selector *sel, IrValue shifted, Wide value, unsigned count)
 {
     if (count >= 32)
@@ -107,7 +150,8 @@ static Wide shift_left(Selector *sel, IrValue shifted, Wide value, unsigned coun
         high = mach_constant(0);
     else if (sel_inst(sel, shifted)->op == IR_SEXT)
         high = sel_binary(sel, IR_ASHR, value.low, rest);
-    else if (!sel_has_vgpr(sel, value) && !word_is(value.high, 0))
+    else if ((!sel_has_vgpr(sel, value) && !word_is(value.high, 0)) ||
+             is_address_offset(sel, value))
         return shift_whole(sel, IR_SHL, value, mach_constant(count));
     else
         high = sel_funnel(sel, value.high, value.low, rest);

@@ -22,6 +22,11 @@ typedef struct Component {
     bool zero_extended, sign_extended;
 } Component;
 
+typedef struct Part {
+    Word whole;
+    uint8_t select; /* as in AmdSdwa */
+} Part;
+
 #define RECENT_COPIES 16
 
 typedef struct RecentCopy {
@@ -56,6 +61,7 @@ typedef struct Selector {
     Divergence divergence;
     const uint32_t *use_counts;
     uint64_t *sign_extended; /* the IR values that some sext reads */
+    uint64_t *offsets;       /* and those that some ptradd adds */
     const MachBlockId *block_of;
     KernelInputs inputs;
 
@@ -64,17 +70,20 @@ typedef struct Selector {
     Map twins;
     Map raw_mask_of; /* for a uniform comparison by the vector unit, its place here plus 1: */
     ARRAY(Wide) raw_masks;
+    Map part_of; /* for a machine value, its place here plus 1: */
+    ARRAY(Part) parts;
     Wide *saved_exec; /* for each divergent latch */
 
     IrBlockId ir_block;
     MachBlockId block;
     SourceLoc loc;
-    bool uniform; /* the instruction being selected is */
-    Word scc;     /* the latest, and where it was written */
+    IrValue current; /* the instruction being selected */
+    bool uniform;    /* and whether it is */
+    Word scc;        /* the latest, and where it was written */
     uint32_t scc_at;
     RecentCopy recent_copies[2][RECENT_COPIES]; /* in SGPRs, and in VGPRs */
     RecentAddress recent_address;
-    bool has_scalar_global_load, scalar_load_may_be_pending;
+    bool uses_lds, has_scalar_global_load, scalar_load_may_be_pending;
 } Selector;
 
 static inline const IrInst *sel_inst(const Selector *sel, IrValue value)
@@ -185,7 +194,22 @@ Word sel_fuse_bitwise(Selector *sel, const IrInst *inst, bool high);
 /* select_bytes.c: the same for an `or` of bytes. */
 Word sel_permute_bytes(Selector *sel, const IrInst *inst);
 
+/* select_parts.c */
+
+/* Remembers the result of an ALU instruction, if it is a byte or a half of a VGPR. */
+void sel_note_part(Selector *sel, AmdOp op, const Source *sources, Word result);
+
+/* The word itself, with AMD_SELECT_DWORD, if it is no part of another. */
+Part sel_part(const Selector *sel, Word word);
+
+/* On gfx9: replaces the sources that are parts by their wholes, and returns the instruction's
+ * `immediate`; or returns 0. */
+uint32_t sel_read_parts(const Selector *sel, AmdOp op, Source sources[2]);
+
 /* select_wide.c */
+
+/* a * b + addend in 32 bits, by the vector unit. */
+Word sel_multiply_add(Selector *sel, Word a, Word b, Word addend);
 
 Wide sel_add_wide(Selector *sel, Wide a, Wide b);
 Wide sel_wide_integer(Selector *sel, const IrInst *inst);
@@ -211,7 +235,11 @@ Wide sel_boolean(Selector *sel, IrValue value);
 /* The mask of a boolean or, if that is cheaper, of its opposite; then `*inverted` is flipped. */
 Wide sel_mask(Selector *sel, IrValue condition, bool *inverted);
 
-/* The same for a uniform boolean, in SCC. */
+/* Turns off the lanes in which the condition, or its opposite, is false, with one v_cmpx. Returns
+ * false, and does nothing, if it takes more. */
+bool sel_compare_into_exec(Selector *sel, IrValue condition, bool inverted);
+
+/* Like sel_mask() for a uniform boolean, in SCC. */
 void sel_set_scc(Selector *sel, IrValue condition, bool *inverted);
 Wide sel_choose(Selector *sel, IrValue condition, Source if_true, Source if_false);
 
@@ -239,6 +267,9 @@ Wide sel_atomic(Selector *sel, IrValue atomic);
 /* Loads `count` SGPRs, a power of two. The words of `into` that are absent become new values. */
 void sel_scalar_load(Selector *sel, Wide base, Word offset, int32_t immediate, Word *into,
                      unsigned count);
+
+/* pair_lds.c: once all blocks are selected. */
+void sel_pair_lds_accesses(Selector *sel);
 
 /* select_sync.c */
 

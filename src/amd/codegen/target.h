@@ -20,6 +20,10 @@ enum {
     AMD_MODIFIER_FLAGS_SHIFT = 6, /* AMD_CLAMP to AMD_DLC */
 };
 
+/* In a VALU instruction's `immediate`: it has the SDWA form, and the two low bytes select its
+ * sources' parts. */
+#define AMD_READS_PARTS (1 << 16)
+
 /* An instruction's operands are AmdInst's, in order, and then SCC.
  *
  * s_getpc_b64 stands for the whole address of the global in `immediate`. A conditional branch is

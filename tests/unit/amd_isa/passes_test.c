@@ -225,7 +225,8 @@ static void inserts_delays(void **state)
            "v_rcp_f32_e32 v2, v0;s_mov_b32 s0, 0;v_mov_b32_e32 v3, s0;"
            "+s_delay_alu instid0(TRANS32_DEP_1) | instid1(VALU_DEP_1);v_add_f32_e32 v4, v2, v3;"
            "ds_store_b32 v9, v9;v_mov_b32_e32 v5, v4;"
-           "v_add_co_u32 v6, s2, v8, v9;v_nop;v_add_co_ci_u32_e64 v7, null, v8, v9, s2;");
+           "v_add_co_u32 v6, s2, v8, v9;v_nop;"
+           "+s_delay_alu instid0(VALU_DEP_2);v_add_co_ci_u32_e64 v7, null, v8, v9, s2;");
     /* By the time that the first product is there, the second has had as long. */
     expect(*state, amd_insert_delays,
            "v_mul_f32_e32 v0, v8, v8;v_mul_f32_e32 v1, v9, v9;+s_delay_alu instid0(VALU_DEP_2);"
