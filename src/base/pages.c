@@ -8,9 +8,9 @@
 
 /* Address checking sees only into the heap. */
 #ifdef __SANITIZE_ADDRESS__
-#define HEAP_ALLOWANCE SIZE_MAX
+#define HEAP_ALLOWANCE(pages) SIZE_MAX
 #else
-#define HEAP_ALLOWANCE ((size_t)48 << 10)
+#define HEAP_ALLOWANCE(pages) ((size_t)((pages)->heap_is_warm ? 768 : 48) << 10)
 #endif
 
 struct PageRun {
@@ -18,6 +18,12 @@ struct PageRun {
     void *mapping; /* null for a run from the heap, whose bytes follow */
     size_t mapping_size;
     _Alignas(16) char bytes[];
+};
+
+/* Stands at the start of the memory that it describes. */
+struct PageGap {
+    PageGap *next;
+    size_t size;
 };
 
 static PageRun *add_run(Pages *pages, size_t size)
@@ -47,14 +53,14 @@ static char *map_huge_pages(Pages *pages, size_t size)
     return mapping + (-(uintptr_t)mapping & (HUGE_PAGE - 1));
 }
 
-void *pages_take(Pages *pages, size_t size)
+static void *take_fresh(Pages *pages, size_t size)
 {
     pages->taken += size;
-    if (pages->taken <= HEAP_ALLOWANCE) {
+    if (pages->taken <= HEAP_ALLOWANCE(pages)) {
         PageRun *run = add_run(pages, size);
         return run ? run->bytes : NULL;
     }
-    if (size >= HUGE_PAGE)
+    if (size >= LARGEST_SHARED_MAPPING / 2)
         return map_huge_pages(pages, size);
     if (size > (size_t)(pages->end - pages->next)) {
         size_t mapped = MIN(align_up(4 * pages->taken, HUGE_PAGE), LARGEST_SHARED_MAPPING);
@@ -66,6 +72,42 @@ void *pages_take(Pages *pages, size_t size)
     }
     pages->next += size;
     return pages->next - size;
+}
+
+void *pages_take(Pages *pages, size_t size)
+{
+    PageGap **link = &pages->gaps;
+    while (*link && (*link)->size < size)
+        link = &(*link)->next;
+    PageGap *gap = *link;
+    if (!gap)
+        return take_fresh(pages, size);
+    if (gap->size == size) {
+        *link = gap->next;
+    } else {
+        *link = (PageGap *)((char *)gap + size);
+        **link = (PageGap){gap->next, gap->size - size};
+    }
+    return gap;
+}
+
+static void join_next(PageGap *gap)
+{
+    if (gap->next && (char *)gap + gap->size == (char *)gap->next)
+        *gap = (PageGap){gap->next->next, gap->size + gap->next->size};
+}
+
+void pages_put_back(Pages *pages, void *start, size_t size)
+{
+    PageGap *before = NULL, **link = &pages->gaps;
+    for (; *link && (uintptr_t)*link < (uintptr_t)start; link = &before->next)
+        before = *link;
+    PageGap *gap = start;
+    *gap = (PageGap){*link, size};
+    *link = gap;
+    join_next(gap);
+    if (before)
+        join_next(before);
 }
 
 void pages_release(Pages *pages)

@@ -1,22 +1,28 @@
-/* A job's memory, as the system gives it. It is only ever handed back all at once.
+/* A job's memory. The system gets it back all at once, at the end.
  *
  * Touching a fresh 4 kB page costs as much as thousands of instructions, and would take a large
- * share of a compile. One huge page costs about as much as forty small ones, so a job that outgrows
- * a little memory from the heap goes on in huge pages, where the system has them. */
+ * share of a compile. So memory that has been used is used again first, and a job that outgrows
+ * what it gets from the heap goes on in huge pages, where the system has them. */
 #pragma once
 
 #include "base/util.h"
 
 typedef struct PageRun PageRun;
+typedef struct PageGap PageGap;
 
 /* All zeroes is a start. */
 typedef struct Pages {
     PageRun *runs;
     char *next, *end; /* what is left of the mapping that is being shared out */
+    PageGap *gaps;    /* what has been put back, by address, with neighbours joined */
     size_t taken;
+    bool heap_is_warm; /* a host has been using it, so more of it is worth taking */
 } Pages;
 
 /* `size` is a multiple of 16. Null if there is no memory. */
 void *pages_take(Pages *pages, size_t size);
+
+/* Any part of what was taken, for later requests. */
+void pages_put_back(Pages *pages, void *start, size_t size);
 
 void pages_release(Pages *pages);

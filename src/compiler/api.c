@@ -67,6 +67,7 @@ CrullerResult *cruller_compile(const char *name, const void *source, size_t size
                        .status_on_failure = CRULLER_BAD_OPTION};
     Job job;
     job_init(&job);
+    job.pages.heap_is_warm = true;
     CrullerStatus status = CRULLER_SUCCESS;
     if (!job_run(&job, parse_and_compile, &request))
         status = job.out_of_memory ? CRULLER_OUT_OF_MEMORY : request.status_on_failure;
