@@ -72,14 +72,12 @@ bool ir_is_available(const IrBuilder *builder, IrBlockId block)
     return dominates_current(builder->numbering, block);
 }
 
-/* Once the first small table is full, the room that the function has is taken as a forecast. */
-__attribute__((noinline)) static void grow(IrNumbering *numbering, const IrFunction *function)
+__attribute__((noinline)) static void grow(IrNumbering *numbering)
 {
-    uint32_t wanted = numbering->capacity ? MAX(numbering->capacity * 4, function->insts.capacity)
-                                          : FIRST_CAPACITY;
-    if (wanted > UINT32_MAX / 8)
+    uint32_t capacity = numbering->capacity ? numbering->capacity * 4 : FIRST_CAPACITY;
+    if (capacity > UINT32_MAX / 8)
         job_out_of_memory(numbering->arena->job);
-    uint32_t capacity = 1u << log2_floor(wanted), mask = capacity - 1;
+    uint32_t mask = capacity - 1;
     NumberingEntry *entries = ARENA_ZEROED(numbering->arena, NumberingEntry, capacity);
     for (uint32_t i = 0; i < numbering->capacity; i++) {
         NumberingEntry entry = numbering->entries[i];
@@ -121,17 +119,37 @@ static inline NumberingEntry *probe(const IrNumbering *numbering, const IrFuncti
     }
 }
 
-IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
+static IrValue *find_in_table(IrNumbering *numbering, const IrFunction *function,
+                              const IrInst *inst)
 {
     if (UNLIKELY(numbering->count >= numbering->capacity / 2))
-        grow(numbering, function);
+        grow(numbering);
     uint32_t hash = hash_inst(inst);
     NumberingEntry *entry = probe(numbering, function, inst, hash);
     if (!entry->value) {
         entry->hash = hash;
         numbering->count++;
-    } else if (!dominates_current(numbering, ir_inst(function, entry->value)->block)) {
-        entry->value = 0;
     }
     return &entry->value;
+}
+
+__attribute__((noinline)) static void cover_values(IrNumbering *numbering, uint32_t count)
+{
+    U32Array *users = &numbering->first_user;
+    ARRAY_RESERVE(numbering->arena, users, count);
+    memset(users->items + users->count, 0, (count - users->count) * sizeof *users->items);
+    users->count = count;
+}
+
+IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, const IrInst *inst)
+{
+    IrValue newest = MAX(inst->args[0], MAX(inst->args[1], inst->args[2]));
+    if (UNLIKELY(newest >= numbering->first_user.count))
+        cover_values(numbering, function->insts.capacity);
+    IrValue *known = &numbering->first_user.items[newest];
+    if (*known && !same_expression(ir_inst(function, *known), inst))
+        known = find_in_table(numbering, function, inst);
+    if (*known && !dominates_current(numbering, ir_inst(function, *known)->block))
+        *known = 0;
+    return known;
 }

@@ -2,7 +2,10 @@
  * computed in them. Private to this folder.
  *
  * The table has one entry for each expression, its latest instance. One that doesn't dominate the
- * current block is overwritten, so equal expressions in sibling branches never pile up. */
+ * current block is overwritten, so equal expressions in sibling branches never pile up.
+ *
+ * A large table misses the cache at each look. Most values are the newest argument of just one
+ * expression, so that one is kept beside the value, and the table has only the others. */
 #pragma once
 
 #include "ir/builder.h"
@@ -22,6 +25,7 @@ struct IrNumbering {
     Arena *arena;
     ARRAY(NumberingNode) nodes; /* by block */
     U32Array path;              /* by depth: the current block and its dominators */
+    U32Array first_user;        /* by value: an expression whose newest argument it is */
     NumberingEntry *entries;
     uint32_t count, capacity;
     unsigned rule_depth; /* how many rules are emitting their replacements */
