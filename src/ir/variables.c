@@ -9,6 +9,9 @@
 #include "ir/cfg.h"
 #include "ir/names.h"
 
+/* A walk of so many steps leaves its answer behind, for the next one that comes the same way. */
+#define LONG_WALK 32
+
 /* The value at the end of a block; 0 while a search is working it out. */
 typedef struct Definition {
     IrBlockId block;
@@ -212,12 +215,16 @@ static bool can_take(const Variable *variable, const Shortcut *shortcut)
 static IrValue walk_back(IrVariables *variables, IrVariable index, IrBlockId block)
 {
     Variable *variable = &variables->all.items[index];
-    for (;;) {
+    IrBlockId second = 0; /* the first may be an arm that no other walk enters */
+    for (uint32_t steps = 0;; steps++) {
+        if (steps == 1)
+            second = block;
         Definition *found = definition_between(variable, block, block);
         if (found) {
             if (!found->value)
                 found->value = new_phi(variables, variable->type, block);
-            return found->value;
+            return steps < LONG_WALK ? found->value
+                                     : define(variables, variable, second, found->value);
         }
         BlockState *state = &variables->blocks.items[block];
         if (can_take(variable, &state->far)) {
@@ -348,6 +355,23 @@ void ir_variables_seal(IrVariables *variables, IrBlockId block)
             ARRAY_PUSH(variables->arena, &variables->args, arg);
         }
         merge(variables, variables->all.items[open->variable].type, join, open->phi);
+    }
+}
+
+/* A loop's header finds its shortcut by way of those in the loop, so it waits for its latches. */
+void ir_variables_seal_all(IrVariables *variables)
+{
+    const IrFunction *function = variables->function;
+    uint32_t *latches = ARENA_ZEROED(variables->arena, uint32_t, function->blocks.count);
+    IR_FOREACH_BLOCK (block, function) {
+        const IrBlock *contents = ir_block(function, block);
+        ARRAY_FOREACH (const IrBlockId, pred, &contents->preds)
+            latches[block] += *pred >= block;
+        if (!latches[block])
+            ir_variables_seal(variables, block);
+        for (unsigned i = 0; i < ir_succ_count(contents); i++)
+            if (contents->succs[i] <= block && !--latches[contents->succs[i]])
+                ir_variables_seal(variables, contents->succs[i]);
     }
 }
 

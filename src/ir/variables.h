@@ -24,6 +24,9 @@ IrValue ir_variable_read(IrVariables *variables, IrVariable variable, IrBlockId 
  * the first read saves phis. */
 void ir_variables_seal(IrVariables *variables, IrBlockId block);
 
+/* Seals every block of a finished graph. Reads are quickest if the blocks are sorted. */
+void ir_variables_seal_all(IrVariables *variables);
+
 /* Seals what isn't sealed, replaces the phis that turned out to merge only one value, and puts the
  * others in their blocks. Until then no block's list changes, and no edge may be removed. */
 void ir_variables_finish(IrVariables *variables);

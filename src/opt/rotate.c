@@ -20,7 +20,8 @@ typedef struct Rotator {
     IrFunction *function;
     Arena *scratch;
     IrVariables *variables;
-    IrVariable *variable_of; /* plus 1, for the values of the old headers */
+    IrValue *copy_of;        /* for each value of an old header, the guard's */
+    IrVariable *variable_of; /* for the same values */
     uint32_t old_value_count;
 } Rotator;
 
@@ -72,8 +73,7 @@ static IrValue copy_into_guard(Rotator *rotator, const Rotation *rotation, IrVal
     for (uint32_t i = 0; i < count; i++) {
         args[i] = ir_args(&inst)[is_phi ? rotation->entry_edge : i];
         if (!is_phi && ir_inst(function, args[i])->block == rotation->header)
-            args[i] = ir_variable_read(rotator->variables, rotator->variable_of[args[i]] - 1,
-                                       rotation->guard);
+            args[i] = rotator->copy_of[args[i]];
     }
     inst.arg_count = count;
     IrValue copy = ir_add_inst(function, &inst, args);
@@ -88,12 +88,8 @@ static void fill_guard(Rotator *rotator, const Rotation *rotation)
     ir_block(function, guard)->insts.count = 0;
     IR_FOREACH_INST (value, function, header) {
         IrValue copy = copy_into_guard(rotator, rotation, value);
-        if (ir_type_of(function, value) == IR_VOID)
-            continue;
-        IrVariable variable = ir_variables_add(rotator->variables, ir_type_of(function, value), 1);
-        rotator->variable_of[value] = variable + 1;
-        ir_variable_write(rotator->variables, variable, header, value);
-        ir_variable_write(rotator->variables, variable, guard, copy);
+        if (ir_type_of(function, value) != IR_VOID)
+            rotator->copy_of[value] = copy;
     }
     ir_remove_pred(function, header, guard);
     for (unsigned side = 0; side < 2; side++) {
@@ -112,9 +108,9 @@ static void mend_args(Rotator *rotator, IrValue user)
     IrFunction *function = rotator->function;
     for (uint32_t i = 0; i < ir_inst(function, user)->arg_count; i++) {
         IrValue arg = ir_args(ir_inst(function, user))[i];
-        if (arg >= rotator->old_value_count || !rotator->variable_of[arg])
+        if (arg >= rotator->old_value_count || !rotator->copy_of[arg])
             continue;
-        IrValue joined = ir_variable_read(rotator->variables, rotator->variable_of[arg] - 1,
+        IrValue joined = ir_variable_read(rotator->variables, rotator->variable_of[arg],
                                           block_of_use(function, ir_inst(function, user), i));
         ir_args(ir_inst(function, user))[i] = joined;
     }
@@ -122,15 +118,20 @@ static void mend_args(Rotator *rotator, IrValue user)
 
 static void join_definitions(Rotator *rotator)
 {
-    /* Reading a variable adds phis to blocks, so the users are listed first. */
-    U32Array users = {0};
-    IR_FOREACH_BLOCK (block, rotator->function) {
-        ir_variables_seal(rotator->variables, block);
-        ARRAY_FOREACH (const IrValue, value, &ir_block(rotator->function, block)->insts)
-            ARRAY_PUSH(rotator->scratch, &users, *value);
+    IrFunction *function = rotator->function;
+    for (IrValue value = 1; value < rotator->old_value_count; value++) {
+        IrValue copy = rotator->copy_of[value];
+        if (!copy)
+            continue;
+        IrVariable variable = ir_variables_add(rotator->variables, ir_type_of(function, value), 1);
+        rotator->variable_of[value] = variable;
+        ir_variable_write(rotator->variables, variable, ir_inst(function, copy)->block, copy);
+        ir_variable_write(rotator->variables, variable, ir_inst(function, value)->block, value);
     }
-    ARRAY_FOREACH (const IrValue, user, &users)
-        mend_args(rotator, *user);
+    ir_variables_seal_all(rotator->variables);
+    IR_FOREACH_BLOCK (block, function)
+        IR_FOREACH_INST (user, function, block)
+            mend_args(rotator, user);
     ir_variables_finish(rotator->variables);
 }
 
@@ -153,13 +154,16 @@ bool opt_rotate_loops(IrFunction *function, Summaries *summaries)
     if (rotations.count) {
         ARRAY_FOREACH (Rotation, rotation, &rotations)
             make_room(function, rotation);
-        Rotator rotator = {function, scratch, ir_variables_create(function, scratch),
-                           ARENA_ZEROED(scratch, IrVariable, function->insts.count),
-                           function->insts.count};
+        Rotator rotator = {.function = function,
+                           .scratch = scratch,
+                           .variables = ir_variables_create(function, scratch),
+                           .copy_of = ARENA_ZEROED(scratch, IrValue, function->insts.count),
+                           .variable_of = ARENA_UNINIT(scratch, IrVariable, function->insts.count),
+                           .old_value_count = function->insts.count};
         ARRAY_FOREACH (const Rotation, rotation, &rotations)
             fill_guard(&rotator, rotation);
-        join_definitions(&rotator);
         ir_sort_blocks(function);
+        join_definitions(&rotator);
     }
     arena_destroy(scratch);
     return rotations.count;

@@ -159,8 +159,7 @@ void flow_repair_ssa(IrFunction *function, Arena *arena)
     DistantUses uses = find_distant_uses(function, arena);
     uint32_t *variable_after = ARENA_ZEROED(arena, uint32_t, function->insts.count);
     IrVariables *variables = ir_variables_create(function, arena);
-    IR_FOREACH_BLOCK (block, function)
-        ir_variables_seal(variables, block);
+    ir_variables_seal_all(variables);
     ARRAY_FOREACH (DistantUse, use, &uses) {
         IrValue value = ir_args(ir_inst(function, use->user))[use->arg];
         if (!variable_after[value]) {
