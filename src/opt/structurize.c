@@ -45,8 +45,9 @@ typedef struct Structurizer {
     Plan plan;
     Output output;
     Routes routes;
-    IrValue *renamed;  /* for each original value, what stands for it now, or 0 */
-    U32Array escaping; /* original values on their way out of a loop */
+    IrValue *renamed;     /* for each original value, what stands for it now, or 0 */
+    U32Array escaping;    /* original values on their way out of a loop or a chain */
+    uint32_t *ifs_around; /* each original block, once it is entered */
     uint32_t *positions;
     ARRAY(Step) steps;
     ARRAY(OpenIf) ifs;
@@ -153,6 +154,32 @@ static bool only_chooses(const Structurizer *self, const Fork *fork, const Route
     return arms[0].all.items[0].target != arms[1].all.items[0].target;
 }
 
+static uint32_t loop_to_escape(const Structurizer *self, IrValue original)
+{
+    return self->plan.escapes ? self->plan.escapes[original] : 0;
+}
+
+static IrBlockId chain_to_escape(const Structurizer *self, IrValue original)
+{
+    return self->plan.carried_to ? self->plan.carried_to[original] : 0;
+}
+
+static void join_escaping(Structurizer *self, const OpenIf *open)
+{
+    uint32_t kept = open->first_escaping[0];
+    for (uint32_t i = kept; i < self->escaping.count; i++) {
+        IrValue original = self->escaping.items[i], values[2] = {0};
+        if (!loop_to_escape(self, original) &&
+            self->ifs.count < self->ifs_around[chain_to_escape(self, original)])
+            continue;
+        values[i >= open->first_escaping[1]] = current(self, original);
+        self->renamed[original] =
+            output_merge(&self->output, open->fork.head, values[0], values[1], open->fork.loc);
+        self->escaping.items[kept++] = original;
+    }
+    self->escaping.count = kept;
+}
+
 static void close_if(Structurizer *self)
 {
     Output *output = &self->output;
@@ -168,11 +195,7 @@ static void close_if(Structurizer *self)
     }
     IrBlockId join = output_add_block(output);
     self->routes = routes_join(output, fork, arms, self->positions);
-    for (uint32_t i = open.first_escaping[0]; i < self->escaping.count; i++) {
-        IrValue original = self->escaping.items[i], values[2] = {0};
-        values[i >= open.first_escaping[1]] = current(self, original);
-        self->renamed[original] = output_merge(output, fork->head, values[0], values[1], fork->loc);
-    }
+    join_escaping(self, &open);
     output_branch(output, fork->head, fork->condition, fork->head + 1, fork->arm_ends[0] + 1,
                   fork->loc);
     output_jump(output, fork->arm_ends[0], join, fork->loc);
@@ -251,9 +274,13 @@ static void close_escaping(Structurizer *self, const OpenLoop *loop)
     uint32_t depth = self->loops.count + 1, kept = loop->first_escaping;
     for (uint32_t i = kept; i < self->escaping.count; i++) {
         IrValue original = self->escaping.items[i];
+        if (!self->plan.escapes[original])
+            continue;
         self->renamed[original] =
             output_close(&self->output, loop->header, current(self, original));
-        if (self->plan.escapes[original] < depth)
+        if (self->plan.escapes[original] == depth)
+            self->plan.escapes[original] = 0;
+        if (self->plan.escapes[original] || chain_to_escape(self, original))
             self->escaping.items[kept++] = original;
     }
     self->escaping.count = kept;
@@ -277,7 +304,7 @@ static void close_loop(Structurizer *self, IrBlockId block)
 
 static void note_definition(Structurizer *self, IrValue value)
 {
-    if (self->plan.escapes && self->plan.escapes[value])
+    if (loop_to_escape(self, value) || chain_to_escape(self, value))
         ARRAY_PUSH(self->arena, &self->escaping, value);
 }
 
@@ -308,6 +335,7 @@ static void enter(Structurizer *self, IrBlockId block, const Route *route)
 {
     const U32Array *original = &self->original[block].insts;
     uint32_t at = 0;
+    self->ifs_around[block] = self->ifs.count;
     if (plan_is_header(&self->plan, block))
         open_loop(self, block, route);
     else
@@ -373,7 +401,9 @@ void opt_structurize(IrFunction *function)
                          .original = function->blocks.items,
                          .plan = plan_nesting(function, &shape, arena),
                          .renamed = ARENA_ZEROED(arena, IrValue, function->insts.count),
+                         .ifs_around = ARENA_UNINIT(arena, uint32_t, block_count),
                          .positions = ARENA_ZEROED(arena, uint32_t, block_count)};
+    plan_flatten_chains(&self.plan, function, &shape, arena);
     self.output = output_begin(function, arena);
     enter(&self, IR_ENTRY_BLOCK, &(Route){0});
     while (self.steps.count)

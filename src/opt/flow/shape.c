@@ -126,8 +126,7 @@ static void reduce_once(IrFunction *function, const FlowShape *shape, bool flatt
     arena_destroy(arena);
 }
 
-/* No phi can carry a value of several components, so they must be taken apart where they arise. */
-static void gather_extracts(IrFunction *function)
+void flow_gather_extracts(IrFunction *function)
 {
     IR_FOREACH_BLOCK (block, function) {
         U32Array *insts = &ir_block(function, block)->insts;
@@ -161,7 +160,7 @@ FlowShape flow_shape_loops(IrFunction *function, Arena *arena)
     FlowShape shape = measure(function, arena);
     if (shape.loops.all.count == 1 && !shape.loops.irreducible)
         return shape;
-    gather_extracts(function);
+    flow_gather_extracts(function);
     for (int round = 0; shape.loops.irreducible; round++) {
         reduce_once(function, &shape, round >= CAREFUL_ROUNDS);
         shape = measure(function, arena);

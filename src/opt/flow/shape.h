@@ -13,6 +13,9 @@ typedef struct FlowShape {
  * it reads if there is a cycle at all. */
 FlowShape flow_shape_loops(IrFunction *function, Arena *arena);
 
+/* No phi can carry a value of several components, so this takes each apart where it arises. */
+void flow_gather_extracts(IrFunction *function);
+
 typedef struct FlowEdge {
     IrBlockId from, to;
 } FlowEdge;
