@@ -1,7 +1,12 @@
 /* Live-in sets come from walking back from each value's uses to its definitions (Brandner et al.,
  * "Computing Liveness Sets for SSA-Form Programs", 2011). That costs the size of the result and
- * needs no iteration over loops. Most values never leave their block, and cost nothing here. */
+ * needs no iteration over loops. Most values never leave their block, and cost nothing here. The
+ * others walk 64 at a time, as bits, so that a block is fetched once for all of them. */
 #include "machine/liveness.h"
+
+#include "base/bitset.h"
+
+#define BATCH_SIZE 64
 
 /* One of a value's lists of blocks. */
 typedef struct Mention {
@@ -15,13 +20,26 @@ typedef struct Mentions {
     uint32_t exposed_uses; /* blocks that read it before they define it */
 } Mentions;
 
+/* A block's part in the walk of one batch. All zeroes between batches. */
+typedef struct BatchBits {
+    uint64_t defined, live_in;
+} BatchBits;
+
+typedef struct Batch {
+    MachValue values[BATCH_SIZE];
+    uint32_t count;
+} Batch;
+
 typedef struct Walk {
     MachFunction *function;
     Arena *scratch;
     Mentions *of;
     ARRAY(Mention) lists;
-    MachValue *defines, *reached; /* for each block, the last value that was marked there */
-    U32Array pending;
+    BatchBits *bits;   /* for each block */
+    uint64_t *pending; /* blocks whose predecessors have not seen all their bits */
+    uint32_t pending_count;
+    MachBlockId cursor; /* no later block is pending */
+    U32Array reached;   /* blocks that some value of the batch is live into */
 } Walk;
 
 static void mention(Walk *walk, uint32_t *list, MachBlockId block)
@@ -64,36 +82,79 @@ static void note_block(Walk *walk, MachBlockId id)
     }
 }
 
-static inline void reach(Walk *walk, MachValue value, MachBlockId block)
+static inline void reach(Walk *walk, MachBlockId block, uint64_t values)
 {
-    if (walk->reached[block] != value) {
-        walk->reached[block] = value;
-        walk->pending.items[walk->pending.count++] = block;
+    uint64_t *live_in = &walk->bits[block].live_in;
+    if (!(values & ~*live_in))
+        return;
+    if (!*live_in)
+        walk->reached.items[walk->reached.count++] = block;
+    *live_in |= values;
+    walk->pending_count += !bitset_has(walk->pending, block);
+    bitset_add(walk->pending, block);
+    walk->cursor = MAX(walk->cursor, block);
+}
+
+/* The latest first, so that a block mostly has all its bits when its turn comes. */
+static MachBlockId take_pending(Walk *walk)
+{
+    uint32_t word = walk->cursor / 64;
+    while (!walk->pending[word])
+        word--;
+    walk->cursor = word * 64 + log2_floor(walk->pending[word]);
+    bitset_remove(walk->pending, walk->cursor);
+    walk->pending_count--;
+    return walk->cursor;
+}
+
+static void mark_defs(Walk *walk, const Batch *batch, bool is_defined)
+{
+    const Mention *lists = walk->lists.items;
+    for (uint32_t index = 0; index < batch->count; index++) {
+        const Mentions *mentions = &walk->of[batch->values[index]];
+        JOB_ASSERT(walk->function->arena->job, mentions->last_def_block);
+        Mention def = {mentions->last_def_block - 1, mentions->earlier_defs};
+        for (;; def = lists[def.next]) {
+            uint64_t *defined = &walk->bits[def.block].defined;
+            *defined = is_defined ? *defined | UINT64_C(1) << index : 0;
+            if (!def.next)
+                break;
+        }
     }
 }
 
-static void propagate(Walk *walk, MachValue value)
+static void record_live_in(Walk *walk, const Batch *batch, MachCfg cfg)
 {
-    MachFunction *function = walk->function;
-    const Mentions *mentions = &walk->of[value];
-    const Mention *lists = walk->lists.items;
-    MachCfg cfg = mach_cfg_of(function, value);
-    JOB_ASSERT(function->arena->job, mentions->last_def_block);
-    walk->defines[mentions->last_def_block - 1] = value;
-    for (uint32_t at = mentions->earlier_defs; at; at = lists[at].next)
-        walk->defines[lists[at].block] = value;
-    for (uint32_t at = mentions->exposed_uses; at; at = lists[at].next)
-        reach(walk, value, lists[at].block);
-
-    while (walk->pending.count) {
-        MachBlock *block = mach_block(function, ARRAY_POP(&walk->pending));
-        JOB_ASSERT(function->arena->job,
-                   block->preds[cfg].count); /* else a path has no definition */
-        ARRAY_PUSH(function->arena, &block->live_in[cfg], value);
-        ARRAY_FOREACH (uint32_t, pred, &block->preds[cfg])
-            if (walk->defines[*pred] != value)
-                reach(walk, value, *pred);
+    while (walk->reached.count) {
+        MachBlockId block = ARRAY_POP(&walk->reached);
+        U32Array *list = &mach_block(walk->function, block)->live_in[cfg];
+        uint64_t values = walk->bits[block].live_in;
+        walk->bits[block].live_in = 0;
+        uint32_t count = list->count;
+        ARRAY_RESERVE(walk->function->arena, list, count + (uint32_t)__builtin_popcountll(values));
+        for (; values; values &= values - 1)
+            list->items[count++] = batch->values[trailing_zeros(values)];
+        list->count = count;
     }
+}
+
+static void propagate(Walk *walk, Batch *batch, MachCfg cfg)
+{
+    const Mention *lists = walk->lists.items;
+    mark_defs(walk, batch, true);
+    for (uint32_t index = 0; index < batch->count; index++)
+        for (uint32_t at = walk->of[batch->values[index]].exposed_uses; at; at = lists[at].next)
+            reach(walk, lists[at].block, UINT64_C(1) << index);
+    while (walk->pending_count) {
+        MachBlockId block = take_pending(walk);
+        const U32Array *preds = &mach_block(walk->function, block)->preds[cfg];
+        JOB_ASSERT(walk->function->arena->job, preds->count); /* else a path has no definition */
+        ARRAY_FOREACH (uint32_t, pred, preds)
+            reach(walk, *pred, walk->bits[block].live_in & ~walk->bits[*pred].defined);
+    }
+    record_live_in(walk, batch, cfg);
+    mark_defs(walk, batch, false);
+    batch->count = 0;
 }
 
 static void find_live_in(MachFunction *function, Arena *scratch)
@@ -101,21 +162,47 @@ static void find_live_in(MachFunction *function, Arena *scratch)
     Walk walk = {.function = function,
                  .scratch = scratch,
                  .of = ARENA_ZEROED(scratch, Mentions, function->class_of.count),
-                 .defines = ARENA_ZEROED(scratch, MachValue, function->blocks.count),
-                 .reached = ARENA_ZEROED(scratch, MachValue, function->blocks.count)};
+                 .bits = ARENA_ZEROED(scratch, BatchBits, function->blocks.count),
+                 .pending = bitset_create(scratch, function->blocks.count)};
     ARRAY_PUSH(scratch, &walk.lists, (Mention){.block = UINT32_MAX});
-    ARRAY_RESERVE(scratch, &walk.pending, function->blocks.count);
+    ARRAY_RESERVE(scratch, &walk.reached, function->blocks.count);
     MACH_FOREACH_BLOCK (block, function)
         note_block(&walk, block);
-    for (MachValue value = 1; value < function->class_of.count; value++)
-        if (walk.of[value].exposed_uses)
-            propagate(&walk, value);
+    Batch batches[MACH_CFG_COUNT] = {0};
+    for (MachValue value = 1; value < function->class_of.count; value++) {
+        if (!walk.of[value].exposed_uses)
+            continue;
+        MachCfg cfg = mach_cfg_of(function, value);
+        batches[cfg].values[batches[cfg].count++] = value;
+        if (batches[cfg].count == BATCH_SIZE)
+            propagate(&walk, &batches[cfg], cfg);
+    }
+    for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++)
+        propagate(&walk, &batches[cfg], cfg);
 }
 
 LiveSet live_set_create(const MachFunction *function, Arena *arena)
 {
     return (LiveSet){.function = function,
                      .stamps = ARENA_ZEROED(arena, uint32_t, function->class_of.count)};
+}
+
+/* Counts in bytes of one word, as counters in memory would each wait for the last addition. */
+static void add_all(LiveSet *live, const U32Array *values)
+{
+    _Static_assert(MACH_MAX_CLASSES <= 8, "a byte for each class");
+    const uint8_t *class_of = live->function->class_of.items;
+    uint32_t *stamps = live->stamps, stamp = live->stamp;
+    for (uint32_t at = 0; at < values->count;) {
+        uint64_t counts = 0;
+        for (uint32_t end = MIN(at + UINT8_MAX, values->count); at < end; at++) {
+            MachValue value = values->items[at];
+            counts += (uint64_t)(stamps[value] != stamp) << (8 * class_of[value]);
+            stamps[value] = stamp;
+        }
+        for (unsigned class_id = 0; class_id < MACH_MAX_CLASSES; class_id++)
+            live->count.of[class_id] += (uint8_t)(counts >> (8 * class_id));
+    }
 }
 
 void live_set_at_end(LiveSet *live, MachBlockId block)
@@ -125,8 +212,7 @@ void live_set_at_end(LiveSet *live, MachBlockId block)
     live->count = (MachDemand){0};
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
         ARRAY_FOREACH (uint32_t, succ, &mach_block(function, block)->succs[cfg])
-            ARRAY_FOREACH (MachValue, value, &mach_block(function, *succ)->live_in[cfg])
-                live_set_add(live, *value);
+            add_all(live, &mach_block(function, *succ)->live_in[cfg]);
         MACH_FOREACH_PHI_SOURCE (source, function, block, cfg)
             live_set_add(live, source->value);
     }

@@ -5,25 +5,10 @@ static void number_blocks(NextUses *uses, Arena *arena)
     const MachFunction *function = uses->function;
     uint32_t count = function->blocks.count;
     uses->block_start = ARENA_ZEROED(arena, uint32_t, count + 1);
-    uses->loop_of = ARENA_ZEROED(arena, uint32_t, count);
-    uses->outer_loop = ARENA_ZEROED(arena, uint32_t, count);
-    uses->loop_end = ARENA_ZEROED(arena, uint32_t, count);
+    uses->loops = ARENA_UNINIT(arena, NextUseLoop, count);
     MACH_FOREACH_BLOCK (block, function)
         uses->block_start[block + 1] =
             uses->block_start[block] + mach_block(function, block)->insts.count + 2;
-
-    MachBlockId loop = 0;
-    MACH_FOREACH_BLOCK (block, function) {
-        while (loop && uses->block_start[block] > uses->loop_end[loop])
-            loop = uses->outer_loop[loop];
-        MachBlockId last = mach_loop_end(function, block);
-        if (last) {
-            uses->outer_loop[block] = loop;
-            uses->loop_end[block] = uses->block_start[last + 1] - 1;
-            loop = block;
-        }
-        uses->loop_of[block] = loop;
-    }
 }
 
 /* Counts the use on the first round, and files it on the second. */
@@ -75,9 +60,10 @@ NextUses next_uses_create(const MachFunction *function, unsigned class_id, Arena
     return uses;
 }
 
+/* Where the value's first use after `position` stands in `positions`; past its last if none. */
 static uint32_t first_use_after(const NextUses *uses, MachValue value, uint32_t position)
 {
-    uint32_t low = uses->first_use[value], end = uses->first_use[value + 1], high = end;
+    uint32_t low = uses->first_use[value], high = uses->first_use[value + 1];
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (uses->positions[middle] > position)
@@ -85,22 +71,48 @@ static uint32_t first_use_after(const NextUses *uses, MachValue value, uint32_t 
         else
             low = middle + 1;
     }
-    return low < end ? uses->positions[low] : UINT32_MAX;
+    return low;
 }
 
-uint64_t next_use_after(const NextUses *uses, MachValue value, MachBlockId block, uint32_t position)
+void next_uses_enter(NextUses *uses, MachBlockId block)
 {
-    uint32_t ahead = first_use_after(uses, value, position);
-    uint64_t exits = 0;
-    for (MachBlockId loop = uses->loop_of[block]; loop && ahead > uses->loop_end[loop];
-         loop = uses->outer_loop[loop]) {
-        uint32_t start = uses->block_start[loop];
-        if (uses->defined_at[value] < start) {
-            uint32_t again = first_use_after(uses, value, start);
-            if (again <= position)
-                return exits + uses->loop_end[loop] + (again - start);
-        }
-        exits += NEXT_USE_LOOP_EXIT;
+    uint32_t start = uses->block_start[block];
+    while (uses->depth && uses->loops[uses->depth - 1].end < start)
+        uses->depth--;
+    MachBlockId last = mach_loop_end(uses->function, block);
+    if (last)
+        uses->loops[uses->depth++] = (NextUseLoop){start, uses->block_start[last + 1] - 1};
+}
+
+/* How many of the open loops hold a use at `behind` or one at `ahead`. */
+static uint32_t loops_holding(const NextUses *uses, uint32_t behind, uint32_t ahead)
+{
+    uint32_t low = 0, high = uses->depth;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (uses->loops[middle].start < behind || ahead <= uses->loops[middle].end)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return exits + ahead;
+    return low;
+}
+
+uint64_t next_use_after(const NextUses *uses, MachValue value, uint32_t position)
+{
+    uint32_t next = first_use_after(uses, value, position);
+    uint32_t ahead = next < uses->first_use[value + 1] ? uses->positions[next] : UINT32_MAX;
+    if (!uses->depth)
+        return ahead;
+    uint32_t behind = next > uses->first_use[value] ? uses->positions[next - 1] : 0;
+    uint32_t depth = loops_holding(uses, behind, ahead);
+    if (depth && ahead > uses->loops[depth - 1].end) {
+        NextUseLoop loop = uses->loops[depth - 1];
+        if (uses->defined_at[value] < loop.start) {
+            uint32_t again = uses->positions[first_use_after(uses, value, loop.start)];
+            return (uses->depth - depth) * NEXT_USE_LOOP_EXIT + loop.end + (again - loop.start);
+        }
+        depth = loops_holding(uses, 0, ahead);
+    }
+    return (uses->depth - depth) * NEXT_USE_LOOP_EXIT + ahead;
 }

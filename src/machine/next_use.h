@@ -7,13 +7,17 @@
 
 #include "machine/machine.h"
 
+typedef struct NextUseLoop {
+    uint32_t start, end; /* its first position and its last */
+} NextUseLoop;
+
 typedef struct NextUses {
     const MachFunction *function;
     uint32_t *block_start; /* of each block's phis; its instructions follow, then its edges */
-    uint32_t *loop_of;     /* for each block, its innermost loop's header, or 0 */
-    uint32_t *outer_loop, *loop_end; /* for each header: the next one out, and its last position */
-    uint32_t *defined_at;            /* for each value */
-    uint32_t *first_use;             /* for each value, and one more: where its `positions` start */
+    NextUseLoop *loops;    /* those round the current block, outermost first */
+    uint32_t depth;
+    uint32_t *defined_at; /* for each value */
+    uint32_t *first_use;  /* for each value, and one more: where its `positions` start */
     uint32_t *positions;
 } NextUses;
 
@@ -22,6 +26,8 @@ typedef struct NextUses {
 
 NextUses next_uses_create(const MachFunction *function, unsigned class_id, Arena *arena);
 
-/* When the value is next read after `position`, which is in `block`, on the same scale. */
-uint64_t next_use_after(const NextUses *uses, MachValue value, MachBlockId block,
-                        uint32_t position);
+/* Makes a block the current one. Each must be entered, in order. */
+void next_uses_enter(NextUses *uses, MachBlockId block);
+
+/* When the value is next read after `position`, which is in the current block, on that scale. */
+uint64_t next_use_after(const NextUses *uses, MachValue value, uint32_t position);

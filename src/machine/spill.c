@@ -58,11 +58,10 @@ static void reload(Spiller *spiller, MachInstList *list, MachValue value, Source
     ARRAY_PUSH(spiller->function->arena, list, copy);
 }
 
-static Resident ranked(const Spiller *spiller, MachValue value, MachBlockId block,
-                       uint32_t position)
+static Resident ranked(const Spiller *spiller, MachValue value, uint32_t position)
 {
     uint64_t handicap = spiller->backing[value].kind == MACH_CONSTANT ? CONSTANT_HANDICAP : 0;
-    return (Resident){value, next_use_after(&spiller->uses, value, block, position) + handicap};
+    return (Resident){value, next_use_after(&spiller->uses, value, position) + handicap};
 }
 
 static void admit(Spiller *spiller, Resident resident)
@@ -97,7 +96,7 @@ static void shrink_to(Spiller *spiller, int64_t size)
 }
 
 static void spill_around(Spiller *spiller, MachInstList *out, const MachInst *inst,
-                         MachBlockId block, uint32_t position)
+                         uint32_t position)
 {
     int64_t freed = 0, def_count = 0;
     MACH_FOREACH_USE (use, inst) {
@@ -119,7 +118,7 @@ static void spill_around(Spiller *spiller, MachInstList *out, const MachInst *in
         if (is_ours(spiller, use->value) && use->first_kill)
             drop(spiller, use->value);
         else if (is_ours(spiller, use->value) && !use->kill)
-            admit(spiller, ranked(spiller, use->value, block, position));
+            admit(spiller, ranked(spiller, use->value, position));
     }
     shrink_to(spiller, spiller->class->limit - def_count);
     MACH_FOREACH_DEF (def, inst) {
@@ -127,7 +126,7 @@ static void spill_around(Spiller *spiller, MachInstList *out, const MachInst *in
             continue;
         if (inst->op == MACH_COPY && inst->operands[1].kind == MACH_CONSTANT)
             spiller->backing[def->value] = inst->operands[1];
-        admit(spiller, ranked(spiller, def->value, block, position));
+        admit(spiller, ranked(spiller, def->value, position));
     }
 }
 
@@ -174,7 +173,7 @@ static void choose_entry(Spiller *spiller, MachBlockId id, ResidentList *candida
     ARRAY_FOREACH (MachValue, value, &block->live_in[spiller->cfg]) {
         if (!is_ours(spiller, *value) || (!loop_end && spiller->tally[*value] != preds))
             continue;
-        Resident candidate = ranked(spiller, *value, id, start);
+        Resident candidate = ranked(spiller, *value, start);
         bool is_idle = candidate.next_use >= NEXT_USE_LOOP_EXIT;
         idle += is_idle;
         if (!is_idle || spiller->tally[*value] == preds)
@@ -184,7 +183,7 @@ static void choose_entry(Spiller *spiller, MachBlockId id, ResidentList *candida
     MACH_FOREACH_PHI (phi, block)
         if (is_ours(spiller, phi->operands[0].value))
             ARRAY_PUSH(spiller->scratch, candidates,
-                       ranked(spiller, phi->operands[0].value, id, start));
+                       ranked(spiller, phi->operands[0].value, start));
 
     if (candidates->count > spiller->class->limit || (loop_end && candidates->count))
         qsort(candidates->items, candidates->count, sizeof(Resident), by_next_use);
@@ -207,6 +206,7 @@ static void record_residents(Spiller *spiller, U32Array *list)
 static void spill_block(Spiller *spiller, MachBlockId id, ResidentList *candidates)
 {
     MachBlock *block = mach_block(spiller->function, id);
+    next_uses_enter(&spiller->uses, id);
     choose_entry(spiller, id, candidates);
     if (block->preds[spiller->cfg].count > 1)
         record_residents(spiller, &spiller->at_entry[id]);
@@ -220,7 +220,7 @@ static void spill_block(Spiller *spiller, MachBlockId id, ResidentList *candidat
     ARRAY_RESERVE(spiller->function->arena, &out, block->insts.count);
     uint32_t position = spiller->uses.block_start[id];
     MACH_FOREACH_INST (inst, block)
-        spill_around(spiller, &out, inst, id, ++position);
+        spill_around(spiller, &out, inst, ++position);
     block->insts = out;
 
     record_residents(spiller, &spiller->at_exit[id]);
