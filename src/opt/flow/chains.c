@@ -9,7 +9,7 @@
 
 enum {
     MAX_LEVELS = 16,
-    LEAST_BLOCKS_LIFTED = 40,
+    LEAST_BLOCKS_LIFTED = 16,
 };
 
 /* A block, with all that is nested in it. */
