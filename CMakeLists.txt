@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(cruller VERSION 0.1.0 LANGUAGES C)
+project(cruller VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Fast compiler of GPU kernels for AMD and Intel, with simulators")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -62,6 +63,23 @@ target_link_libraries(cruller_compiler PUBLIC cruller_core)
 set_source_files_properties(src/compiler/api.c PROPERTIES
                             COMPILE_DEFINITIONS CRULLER_VERSION="${PROJECT_VERSION}")
 
+# The library that hosts link. A partial link makes one object of what the API reaches, in which
+# every other symbol becomes local, so that not even the static library clashes with a host's names.
+add_custom_command(OUTPUT cruller.o DEPENDS cruller_compiler cruller_core VERBATIM
+                   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -u cruller_compile -o cruller.o
+                           $<TARGET_FILE:cruller_compiler> $<TARGET_FILE:cruller_core>
+                   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cruller_* cruller.o)
+add_library(cruller_static STATIC cruller.o)
+add_library(cruller_shared SHARED cruller.o)
+add_dependencies(cruller_shared cruller_static) # so that one of them makes the object
+set_target_properties(cruller_static cruller_shared PROPERTIES OUTPUT_NAME cruller LINKER_LANGUAGE C
+                      INTERFACE_INCLUDE_DIRECTORIES $<INSTALL_INTERFACE:include>)
+set_target_properties(cruller_static PROPERTIES EXPORT_NAME static)
+set_target_properties(cruller_shared PROPERTIES EXPORT_NAME cruller VERSION ${PROJECT_VERSION}
+                      SOVERSION 0)
+target_link_libraries(cruller_static INTERFACE m Threads::Threads)
+target_link_libraries(cruller_shared PRIVATE m Threads::Threads)
+
 # Simulators, and readers of other compilers' binaries. Static libraries save start-up time.
 find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
 find_library(YAML NAMES libyaml.a yaml REQUIRED)
@@ -92,12 +110,8 @@ target_link_libraries(cruller-opencl cruller_tools)
 target_link_options(cruller-opencl PRIVATE LINKER:-Bsymbolic,--exclude-libs,ALL,-z,nodelete,-z,defs)
 file(GENERATE OUTPUT cruller.icd CONTENT "$<TARGET_FILE:cruller-opencl>\n")
 
-# Nothing goes in /etc/OpenCL/vendors: simulated devices are only for those who ask for them.
-install(TARGETS cruller DESTINATION bin)
-install(TARGETS cruller-opencl DESTINATION lib/cruller)
-install(CODE [[
-  set(folder "${CMAKE_INSTALL_PREFIX}/lib/cruller")
-  file(WRITE "$ENV{DESTDIR}${folder}/cruller.icd" "${folder}/libcruller-opencl.so\n")]])
+add_custom_target(product DEPENDS cruller cruller-opencl cruller_static cruller_shared)
+include(packaging/install.cmake)
 
 # For the comparison with ACO.
 find_library(VULKAN vulkan)

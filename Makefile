@@ -1,6 +1,7 @@
 # The short way in. CMake and Ninja do the work, and each goal first installs what it lacks.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 WERROR ?= OFF
 JOBS ?= $(shell nproc)
 SEED ?= $(shell date +%s)
@@ -9,10 +10,12 @@ TARGET ?= gfx1100
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build libmsgpack-dev opencl-c-headers libyaml-dev \
     spirv-headers libjansson-dev
+PACKAGING_PACKAGES = dpkg-dev file
+ADOPTION_PACKAGES = $(PACKAGING_PACKAGES) pkg-config groff-base locales libamdhip64-dev
 PEER_PACKAGES = clang-22 llvm-22 lld-22 python3
 INTEL_PACKAGES = intel-opencl-icd libigc-tools ocl-icd-libopencl1 util-linux
 SPIRV_PACKAGES = clang-15 llvm-spirv-15 glslang-tools spirv-tools
-TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) \
+TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) $(ADOPTION_PACKAGES) \
     libclc-22 libcmocka-dev libmpfr-dev python3-numpy graphviz chromium
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
 BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind \
@@ -22,13 +25,21 @@ LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git libvulk
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all demo test conformance fuzz bench accuracy coefficients lint clean with-tests
+.PHONY: all install package demo test tsan conformance fuzz bench accuracy coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	@test -f $(BUILD)/build.ninja || $(CONFIGURE) -DCRULLER_TESTS=OFF
-	@ninja -C $(BUILD) -j $(JOBS) cruller cruller-opencl
+	@ninja -C $(BUILD) -j $(JOBS) product
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)"
+	@test -n "$(DESTDIR)" || test "$$(id -u)" != 0 || ldconfig
+
+package: all
+	@scripts/install-packages $(PACKAGING_PACKAGES)
+	cd $(BUILD) && cpack
 
 demo: all
 	$(CRULLER) examples/saxpy.cl -o $(BUILD)/saxpy.hsaco
@@ -44,6 +55,11 @@ test: with-tests
 	@ninja -C $(BUILD) -j $(JOBS)
 	@python3 -B scripts/corpus.py --folder $(BUILD)/corpus fetch benchmark
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+tsan:
+	@$(MAKE) --no-print-directory with-tests BUILD=$(BUILD)/tsan CFLAGS="-g -fsanitize=thread"
+	@ninja -C $(BUILD)/tsan -j $(JOBS) compiler_api_test
+	ctest --test-dir $(BUILD)/tsan -R compiler_api_test --output-on-failure --no-tests=error
 
 conformance: all
 	@scripts/install-packages $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(DRIVER_PACKAGES) clblast-tests \

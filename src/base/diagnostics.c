@@ -17,8 +17,9 @@ static void append_v(Diagnostics *diagnostics, const char *format, va_list args)
     size_t needed = diagnostics->size + (size_t)length + 1;
     if (needed > diagnostics->capacity) {
         char *grown = realloc(diagnostics->text, needed * 2);
+        diagnostics->is_incomplete |= !grown;
         if (!grown)
-            return; /* the error count still tells the caller */
+            return;
         diagnostics->text = grown;
         diagnostics->capacity = needed * 2;
     }
@@ -32,6 +33,26 @@ PRINTF_LIKE(2, 3) static void append(Diagnostics *diagnostics, const char *forma
     va_start(args, format);
     append_v(diagnostics, format, args);
     va_end(args);
+}
+
+static void add_message(Diagnostics *diagnostics, Diagnostic message)
+{
+    if (diagnostics->message_count == diagnostics->message_capacity) {
+        size_t capacity = 2 * diagnostics->message_capacity + 4;
+        Diagnostic *grown = realloc(diagnostics->messages, capacity * sizeof *grown);
+        diagnostics->is_incomplete |= !grown;
+        if (!grown)
+            return;
+        diagnostics->messages = grown;
+        diagnostics->message_capacity = capacity;
+    }
+    diagnostics->messages[diagnostics->message_count++] = message;
+}
+
+const char *severity_name(Severity severity)
+{
+    static const char names[][8] = {"note", "warning", "error"};
+    return names[severity];
 }
 
 static const char *paint(const Diagnostics *diagnostics, const char *escape)
@@ -59,9 +80,7 @@ static void append_excerpt(Diagnostics *diagnostics, SourcePosition position)
 void diagnose_v(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format,
                 va_list args)
 {
-    static const struct {
-        char word[8], colour[8];
-    } styles[] = {{"note", "\033[1;36m"}, {"warning", "\033[1;35m"}, {"error", "\033[1;31m"}};
+    static const char colours[][8] = {"\033[1;36m", "\033[1;35m", "\033[1;31m"};
 
     if (severity != SEVERITY_NOTE)
         diagnostics->last_was_dropped = severity == SEVERITY_WARNING && diagnostics->no_warnings;
@@ -72,12 +91,19 @@ void diagnose_v(Diagnostics *diagnostics, Severity severity, SourceLoc loc, cons
     diagnostics->errors += severity == SEVERITY_ERROR;
 
     SourcePosition position = source_map_position(diagnostics->sources, loc);
-    if (position.file)
-        append(diagnostics, "%s%s:%u:%u: ", paint(diagnostics, "\033[1m"), position.file,
-               position.line, position.column);
-    append(diagnostics, "%s%s:%s ", paint(diagnostics, styles[severity].colour),
-           styles[severity].word, paint(diagnostics, "\033[0m"));
+    Diagnostic message = {.severity = severity, .line = position.line, .column = position.column};
+    if (position.file) {
+        append(diagnostics, "%s", paint(diagnostics, "\033[1m"));
+        message.file_at = diagnostics->size;
+        message.file_length = strlen(position.file);
+        append(diagnostics, "%s:%u:%u: ", position.file, position.line, position.column);
+    }
+    append(diagnostics, "%s%s:%s ", paint(diagnostics, colours[severity]), severity_name(severity),
+           paint(diagnostics, "\033[0m"));
+    message.text_at = diagnostics->size;
     append_v(diagnostics, format, args);
+    message.text_length = diagnostics->size - message.text_at;
+    add_message(diagnostics, message);
     append(diagnostics, "\n");
     if (position.file)
         append_excerpt(diagnostics, position);
@@ -107,6 +133,13 @@ Diagnostics diagnostics_fork(const Diagnostics *parent)
 void diagnostics_merge(Diagnostics *parent, const Diagnostics *child)
 {
     parent->errors += child->errors;
+    parent->is_incomplete |= child->is_incomplete;
+    for (size_t index = 0; index < child->message_count; index++) {
+        Diagnostic message = child->messages[index];
+        message.file_at += parent->size;
+        message.text_at += parent->size;
+        add_message(parent, message);
+    }
     if (child->size)
         append(parent, "%s", child->text);
 }
@@ -114,5 +147,6 @@ void diagnostics_merge(Diagnostics *parent, const Diagnostics *child)
 void diagnostics_release(Diagnostics *diagnostics)
 {
     free(diagnostics->text);
+    free(diagnostics->messages);
     *diagnostics = diagnostics_fork(diagnostics);
 }

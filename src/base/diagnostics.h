@@ -11,6 +11,13 @@ typedef enum Severity {
     SEVERITY_ERROR,
 } Severity;
 
+/* One diagnostic's parts. Its strings lie in the text of them all. */
+typedef struct Diagnostic {
+    Severity severity;
+    uint32_t line, column; /* the column is 0 if there is no position */
+    size_t file_at, file_length, text_at, text_length;
+} Diagnostic;
+
 typedef struct Diagnostics {
     const SourceMap *sources;
     bool colour, no_warnings, warnings_are_errors;
@@ -19,7 +26,12 @@ typedef struct Diagnostics {
     /* On the heap and not in an arena, so that reporting never unwinds. */
     char *text;
     size_t size, capacity;
+    Diagnostic *messages;
+    size_t message_count, message_capacity;
+    bool is_incomplete; /* for want of memory; the error count still holds */
 } Diagnostics;
+
+const char *severity_name(Severity severity);
 
 void diagnose(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format, ...)
     PRINTF_LIKE(4, 5);

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DRIVER "libcruller-opencl.so"
+
 static const char help[] =
     "usage: cruller exec [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
     "\n"
@@ -29,7 +31,7 @@ static void set_variable(Command *command, const char *name, const char *value)
         job_out_of_memory(command->job);
 }
 
-/* The folder of cruller.icd. It lies beside the executable in a build folder, and under lib/ once
+/* The driver lies beside the executable in a build folder, and under lib/ once
  * installed. */
 static const char *find_driver(Command *command)
 {
@@ -39,11 +41,12 @@ static const char *find_driver(Command *command)
         job_fail(command->job, NO_LOC, "cannot find this executable: %s", strerror(errno));
     *strrchr(self, '/') = '\0';
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *folder = arena_printf(command->arena, "%s/%s", self, places[i]);
-        if (!access(arena_printf(command->arena, "%scruller.icd", folder), R_OK))
-            return folder;
+        const char *driver = arena_printf(command->arena, "%s/%s" DRIVER, self, places[i]);
+        if (!access(driver, R_OK))
+            return driver;
     }
-    job_fail(command->job, NO_LOC, "the OpenCL driver's cruller.icd is not in %s", self);
+    job_fail(command->job, NO_LOC, "the OpenCL driver, " DRIVER ", is not in %s or %s/%s", self,
+             self, places[1]);
 }
 
 /* The program may change its working folder. */
@@ -84,9 +87,12 @@ static void work(Command *command)
     if (!*program)
         command_usage_error(command, "no program to run");
     command->status_on_failure = EXIT_BAD_INPUT;
-    /* ocl-icd and Khronos' loader both take a folder here. The latter also adds any FILENAMES. */
-    set_variable(command, "OCL_ICD_VENDORS", find_driver(command));
-    unsetenv("OCL_ICD_FILENAMES");
+    /* No .icd file is used, as its path would tie the files to one place. ocl-icd loads the library
+     * that the first variable names. Khronos' loader finds no folder there, and loads the second.
+     */
+    const char *driver = find_driver(command);
+    set_variable(command, "OCL_ICD_VENDORS", driver);
+    set_variable(command, "OCL_ICD_FILENAMES", driver);
     if (dump)
         set_variable(command, ENVIRONMENT_DUMP, prepare_folder(command, dump));
     execvp(*program, (char *const *)program);

@@ -12,6 +12,7 @@ static const char help[] =
     "source and assembly side by side, the live registers, and the control flow. FILE is a\n"
     "binary from any compiler, or a source, compiled with the options of 'cruller --help'.\n"
     "\n"
+    "  -o FILE        the page to write\n"
     "  --source FILE  a source to show beside a binary that was built with -g\n";
 
 typedef struct ReportOptions {

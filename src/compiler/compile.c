@@ -11,6 +11,8 @@
 #include "ir/text.h"
 #include "ir/validate.h"
 
+#include <fenv.h>
+
 static void refuse_other_languages(Job *job, const Compilation *compilation)
 {
     static const struct {
@@ -161,4 +163,14 @@ void compile(Job *job, Compilation *compilation)
         job_abandon(job);
     if (compilation->passes.times.count)
         print_times(&compilation->passes);
+}
+
+bool compile_in_host(Job *job, JobWork *work, void *data)
+{
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+    bool succeeded = job_run(job, work, data);
+    fesetenv(&host_environment);
+    return succeeded;
 }

@@ -116,6 +116,9 @@ static void gather(Job *job, void *data)
         if (compilation->output.size)
             buffer_putc(&compilation->output, '\n');
         buffer_append(&compilation->output, task->view.bytes, task->view.size);
+        if (task->compiled)
+            ARRAY_PUSH(compilation->output.arena, &compilation->kernels,
+                       (KernelSummary){task->kernel->kernel, task->compiled->stats});
         if (task->compiled && task->settings->options.explain)
             ARRAY_PUSH(compilation->output.arena, &compilation->traces, task->compiled->trace);
     }

@@ -111,7 +111,7 @@ static cl_int build_for_device(const Recipe *recipe, cl_program program, cl_uint
     Making making = {.recipe = recipe, .program = program, .device = program->devices[position]};
     Job job;
     job_init(&job);
-    bool succeeded = job_run(&job, parse_and_make, &making);
+    bool succeeded = compile_in_host(&job, parse_and_make, &making);
     /* What --print-after and --time-passes wrote is for whoever set them, who sees no log. */
     const Buffer *dump = &making.compilation.passes.dump, *output = &making.compilation.output;
     if (dump->size)

@@ -123,6 +123,13 @@ class FromEarlierReleases(CliTest):
         for name in ("scale-0.1.0.hsaco", "scale-0.1.0.zebin"):
             self.assertEqual(self.scale(name), "by 0.5\n0.5 2 4.5 8\n")
 
+    def test_statistics_in_a_zebin(self):
+        _, saved = json.loads((STORED / "stats-1.json").read_text())["kernels"]
+        self.assertEqual(self.stats(saved["file"])["scale"]["grfs"], saved["grfs"])
+        binary = (STORED / saved["file"]).read_bytes()
+        self.write("later", binary.replace(b"\1\0\0\0Cruller", b"\2\0\0\0Cruller"))
+        self.assertIn("a later Cruller", self.cruller("stats", "later", status=1).stderr)
+
     def test_a_profile_keeps_its_version_and_fields(self):
         self.scale("scale-1.ir", "--profile=new.json")
         old, new = (json.loads((self.folder / name).read_text())

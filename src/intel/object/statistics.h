@@ -9,7 +9,7 @@
 
 #define INTEL_STATISTICS_SECTION ".debug_cruller"
 #define INTEL_STATISTICS_OWNER "Cruller"
-#define INTEL_STATISTICS_NOTE 1
+#define INTEL_STATISTICS_NOTE 1 /* the note's type, which is the version of its contents */
 
 /* A note's contents. Sizes are for one lane. */
 typedef struct IntelStatisticsNote {

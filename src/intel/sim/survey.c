@@ -57,6 +57,7 @@ void zebin_survey(const ElfFile *file, Zebin *zebin)
 {
     ByteSpan notes = {0}, contents;
     zebin_find_section(file, INTEL_STATISTICS_SECTION, &notes);
+    bool is_ours = notes.size;
     for (uint32_t i = 0; i < zebin->kernels.count; i++) {
         const ZebinKernel *kernel = &zebin->kernels.items[i];
         KernelStats *stats = &zebin->binary.kernels.items[i].stats;
@@ -67,8 +68,11 @@ void zebin_survey(const ElfFile *file, Zebin *zebin)
         stats->scratch_bytes = (kernel->scratch_bytes + kernel->private_bytes) / stats->simd;
         uint32_t spilled_bytes = stats->spilled_grfs * INTEL_GRF_BYTES / stats->simd;
         stats->private_bytes = stats->scratch_bytes - MIN(stats->scratch_bytes, spilled_bytes);
-        if (!elf_next_note(file, &notes, INTEL_STATISTICS_OWNER, INTEL_STATISTICS_NOTE, &contents))
+        if (!is_ours)
             continue;
+        if (!elf_next_note(file, &notes, INTEL_STATISTICS_OWNER, INTEL_STATISTICS_NOTE, &contents))
+            elf_malformed(file, INTEL_STATISTICS_SECTION
+                          " is not of version 1; a later Cruller may have written it");
         IntelStatisticsNote note;
         elf_read_entry(file, contents, 0, 0, &note, sizeof note, "the note of statistics");
         stats->grfs = note.grfs;
