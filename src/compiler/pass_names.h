@@ -10,7 +10,7 @@
     "prepare, promote, rotate, division, products, narrow, private-choices, simplify, "       \
     "simplify-cfg, dead-code, dead-loops, if-convert, thread-jumps, invariant-loads, hoist, " \
     "merge-accesses, schedule, share-phis, isolate-phis, shrink, dual-issue, release-vgprs, " \
-    "clauses, delays, machine-sink, hoist-copies"
+    "clauses, delays, machine-sink, hoist-copies, interleave"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
 #define OPTIONAL_STEPS "unroll, number-loads, anchor-addresses, tie-mad"

@@ -5,6 +5,9 @@
 #include "machine/liveness.h"
 #include "machine/passes.h"
 
+/* Fewer copies than one instruction in so many aren't worth computing liveness again. */
+#define LEAST_SHARE 50
+
 /* What the block that defines a value does with it. */
 enum {
     DIES_HERE = 1,
@@ -90,12 +93,12 @@ static void hoist_from_block(Hoister *hoister, MachBlock *block, Loop *loop)
     block->insts.count = kept;
 }
 
-static bool has_copy(const MachBlock *block)
+static uint32_t count_copies(const MachBlock *block)
 {
+    uint32_t count = 0;
     MACH_FOREACH_INST (inst, block)
-        if (inst->op == MACH_COPY)
-            return true;
-    return false;
+        count += inst->op == MACH_COPY;
+    return count;
 }
 
 /* The loop's next block that is in no inner loop. */
@@ -127,17 +130,19 @@ static void start(Hoister *hoister)
 static void hoist_from_loop(Hoister *hoister, Loop loop)
 {
     MachFunction *function = hoister->function;
+    uint32_t length = 0, copies = 0;
     for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id)) {
+        length += mach_block(function, id)->insts.count;
+        copies += count_copies(mach_block(function, id));
         mach_raise(&loop.peak, &hoister->peaks[id]);
         if (id < loop.last)
             mach_raise(&loop.peak, &hoister->peaks[id + 1]);
     }
-    for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id)) {
-        if (!has_copy(mach_block(function, id)))
-            continue;
+    if (copies * LEAST_SHARE > length) {
         if (!hoister->scratch)
             start(hoister);
-        hoist_from_block(hoister, mach_block(function, id), &loop);
+        for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id))
+            hoist_from_block(hoister, mach_block(function, id), &loop);
     }
     hoister->peaks[loop.header] = loop.peak;
 }

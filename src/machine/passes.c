@@ -76,6 +76,8 @@ void mach_allocate(MachFunction *function, const KernelRequest *request)
     if (passes->options->optimise) {
         run_optional(function, passes, "schedule", mach_schedule);
         run_optional(function, passes, "hoist-copies", mach_hoist_copies);
+        if (function->target.result_delay)
+            run_optional(function, passes, "interleave", mach_interleave);
     }
     for (unsigned class_id = 0; class_id < function->target.class_count; class_id++) {
         MachValue first_slot = function->class_of.count;

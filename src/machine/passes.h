@@ -30,6 +30,9 @@ void mach_hoist_copies(MachFunction *function);
 /* Issues loads early, as far as the register budget allows. Keeps liveness current. */
 void mach_schedule(MachFunction *function);
 
+/* Moves arithmetic into the time that earlier results take, likewise. */
+void mach_interleave(MachFunction *function);
+
 /* Brings a class's demand down to its limit. Liveness must be computed again afterwards. */
 void mach_spill(MachFunction *function, unsigned class_id);
 

@@ -119,8 +119,31 @@ static bool try_beyond_limit(Plan *plan, Window *window)
     return true;
 }
 
+/* The usual case of claim_cheapest(), which need only look where a register is free or dying. */
+static bool claim_vacant(Plan *plan, Window *window)
+{
+    const RegisterFile *file = plan->file;
+    Span span = span_for(plan, window);
+    uint64_t vacant[MAX_FILE / 64];
+    for (unsigned i = 0; i < bitset_words(file->count); i++)
+        vacant[i] = file->free[i] | plan->read[i];
+    MACH_FOREACH_USE (use, plan->inst)
+        if (use->kill && !use->held && file_of(plan->assigner, use->value) == file)
+            bitset_add(vacant, plan->assigner->reg_of[use->value]);
+    BITSET_FOREACH (base, vacant, span.end) {
+        if (base >= span.first && base % span.align == 0 && base + window->size <= span.end &&
+            bitset_has(vacant, base + window->size - 1) && !cost_at(plan, window, base, true)) {
+            claim(plan, window, base);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool claim_cheapest(Plan *plan, Window *window, bool packed)
 {
+    if (window->is_def && !packed && claim_vacant(plan, window))
+        return true;
     Span span = span_for(plan, window);
     unsigned best = 0, best_cost = FORBIDDEN;
     for (unsigned base = span.first; base + window->size <= span.end && best_cost;

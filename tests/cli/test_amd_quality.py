@@ -98,6 +98,16 @@ class SelectionTest(QualityTest):
                     "^(?s:(?!.*load_2addr))", "^(?s:(?!.*read2))")
 
 
+class InterleavingTest(QualityTest):
+    def test_independent_chains_need_few_delays(self):
+        chains = "".join(f"uint {x} = u[i] + {k};" + f"{x} = rotate({x}, 3u) ^ n;" * 3
+                         for k, x in enumerate("abcde"))
+        self.code(f"{chains} out[i] = a + b + c + d + e;", "gfx1100")
+        delays = [self.cruller(*options, "-S", "k.cl", "-o", "-").stdout.count("VALU_DEP_1")
+                  for options in ([], ["--disable-pass=interleave"])]
+        self.assertLess(delays[0] * 3, delays[1])
+
+
 class PressureTest(QualityTest):
     def test_values_are_made_where_they_are_read(self):
         steps = range(1, 120)

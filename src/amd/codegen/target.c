@@ -1,5 +1,9 @@
 #include "amd/codegen/target.h"
 
+#define SALU_DELAY 2
+#define VALU_DELAY 5
+#define TRANSCENDENTAL_DELAY 7
+
 #define WIDEST_INSTRUCTION_VGPRS 8 /* a 64-bit multiply-add or compare-and-swap */
 
 typedef struct Occupant {
@@ -38,6 +42,17 @@ static uint32_t budget(const MachFunction *function, unsigned class_id, uint32_t
     return (amd_sgprs_for_waves(chip, waves) - other_sgprs) & ~3u;
 }
 
+/* On gfx11. A transcendental's result needs a wait unless six instructions come between. */
+static unsigned result_delay(const MachInst *inst)
+{
+    if (inst->op < MACH_FIRST_VENDOR_OP)
+        return SALU_DELAY;
+    const AmdOpInfo *info = &amd_ops[inst->op - MACH_FIRST_VENDOR_OP];
+    return info->encoding <= AMD_SOPC                 ? SALU_DELAY
+           : info->properties & AMD_OP_TRANSCENDENTAL ? TRANSCENDENTAL_DELAY
+                                                      : VALU_DELAY;
+}
+
 static const char *op_name(unsigned op)
 {
     return amd_ops[op - MACH_FIRST_VENDOR_OP].name;
@@ -64,6 +79,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
     unsigned sgprs = chip->sgprs - reserved_sgprs(chip, true);
     MachTarget target = {.class_count = AMD_CLASS_COUNT,
                          .budget = budget,
+                         .result_delay = chip->generation == AMD_GFX11 ? result_delay : NULL,
                          .op_name = op_name,
                          .print_special = print_special};
     target.classes[AMD_CLASS_SCC] = (MachClass){

@@ -1,5 +1,10 @@
 #include "toy.h"
 
+static unsigned result_delay(const MachInst *inst)
+{
+    return 2u + inst->use_count;
+}
+
 static uint32_t budget(const MachFunction *function, unsigned class_id, uint32_t demand)
 {
     /* The tightest that leaves room for one instruction's windows. */
@@ -42,6 +47,7 @@ void toy_start(Toy *toy, unsigned limit)
                     {.name = "mem", .cfg = MACH_LOGICAL}},
         .class_count = TOY_CLASS_COUNT,
         .budget = budget,
+        .result_delay = result_delay,
         .op_name = op_name};
     toy->passes = passes_create(arena, &toy->options);
     toy->function = mach_function_create(arena, &target, "toy");
