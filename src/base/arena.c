@@ -1,5 +1,16 @@
 #include "base/arena.h"
 
+/* With address checking each block gets a chunk of its own, and the rest of that is poisoned. An
+ * arena then never has room, so arena_alloc() needs no second form. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 16
+#else
+#define RED_ZONE 0
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
 /* Chunks are powers of two, so that one which is handed back fits the next request of its class. */
 struct ArenaChunk {
     ArenaChunk *next;
@@ -30,13 +41,21 @@ static char *chunk_end(ArenaChunk *chunk)
     return (char *)chunk + ((size_t)1 << chunk->size_log2);
 }
 
+/* Leaves only `size` bytes at `block` in use. */
+static void poison_around(ArenaChunk *chunk, void *block, size_t size)
+{
+    ASAN_POISON_MEMORY_REGION(chunk + 1, chunk_end(chunk) - (char *)(chunk + 1));
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
+}
+
 Arena *arena_create(Job *job)
 {
     ArenaChunk *chunk = take_chunk(job, FIRST_CHUNK_LOG2);
     chunk->next = NULL;
     Arena *arena = (Arena *)(chunk + 1);
+    poison_around(chunk, arena, sizeof *arena);
     *arena = (Arena){.next = (char *)(arena + 1),
-                     .end = chunk_end(chunk),
+                     .end = RED_ZONE ? (char *)(arena + 1) : chunk_end(chunk),
                      .job = job,
                      .chunks = chunk,
                      .older = job->arenas};
@@ -54,6 +73,7 @@ void arena_destroy(Arena *arena)
         arena->older->newer = arena->newer;
     for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
+        poison_around(chunk, chunk, 0);
         chunk->next = job->spare_chunks[chunk->size_log2];
         job->spare_chunks[chunk->size_log2] = chunk;
     }
@@ -71,16 +91,17 @@ void *arena_alloc_slow(Arena *arena, size_t size)
 {
     if (size >> (JOB_CHUNK_CLASSES - 2))
         job_out_of_memory(arena->job);
-    size = align_up(size, 8);
-    unsigned needed = log2_floor(size + sizeof(ArenaChunk) - 1) + 1;
+    size_t padded = align_up(size, 8) + RED_ZONE;
+    unsigned needed = log2_floor(padded + sizeof(ArenaChunk) - 1) + 1;
     unsigned usual = MIN((unsigned)arena->chunks->size_log2 + 2, (unsigned)USUAL_CHUNK_LOG2);
-    ArenaChunk *chunk = take_chunk(arena->job, MAX(needed, usual));
+    ArenaChunk *chunk = take_chunk(arena->job, RED_ZONE ? needed : MAX(needed, usual));
     chunk->next = arena->chunks;
     arena->chunks = chunk;
 
-    char *block = (char *)(chunk + 1);
-    if (chunk_end(chunk) - (block + size) > arena->end - arena->next) {
-        arena->next = block + size;
+    char *block = (char *)(chunk + 1) + RED_ZONE;
+    poison_around(chunk, block, size);
+    if (!RED_ZONE && chunk_end(chunk) - (block + padded) > arena->end - arena->next) {
+        arena->next = block + padded;
         arena->end = chunk_end(chunk);
     }
     return block;
