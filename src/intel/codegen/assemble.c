@@ -3,6 +3,7 @@
 #include "intel/codegen/code.h"
 
 #define FULL_BYTES INTEL_MAX_INST_BYTES
+#define LEAST_SCRATCH_BYTES 1024
 
 static _Noreturn void refuse(const IntelCode *code, const IntelCodeInst *item, const char *why)
 {
@@ -61,6 +62,14 @@ static void patch_branch(const IntelCode *code, const uint32_t *offsets, uint32_
     JOB_ASSERT(code->arena->job, intel_encode(code->chip, &branch, start + offsets[index]));
 }
 
+/* A thread's scratch is a power of two in size. */
+static void round_scratch(KernelStats *stats)
+{
+    uint64_t bytes = MAX((uint64_t)stats->simd * stats->scratch_bytes, LEAST_SCRATCH_BYTES);
+    if (stats->scratch_bytes)
+        stats->scratch_bytes = (uint32_t)((UINT64_C(2) << log2_floor(bytes - 1)) / stats->simd);
+}
+
 void intel_assemble(const IntelCode *code, IntelKernel *kernel, bool compact, bool validate)
 {
     uint32_t count = code->insts.count, size = 0;
@@ -91,6 +100,7 @@ void intel_assemble(const IntelCode *code, IntelKernel *kernel, bool compact, bo
     kernel->code.size = size;
     kernel->compiled.stats.instructions = count;
     kernel->compiled.stats.code_bytes = size;
+    round_scratch(&kernel->compiled.stats);
 }
 
 /* Labels count instructions here, as nothing has a size yet. */

@@ -2,8 +2,6 @@
  * warns of any key that is new to it, so this keeps to the shapes that Intel's compiler writes. */
 #include "intel/object/contents.h"
 
-#define LEAST_SCRATCH_BYTES 1024
-
 static void write_name(Buffer *out, const char *key, const char *name)
 {
     for (const char *at = name; *at; at++)
@@ -109,12 +107,11 @@ static void write_payload(Buffer *out, const IntelKernel *kernel)
 /* The hardware gives each thread a power of two. */
 static void write_scratch(Buffer *out, const KernelStats *stats)
 {
-    uint64_t bytes = MAX((uint64_t)stats->simd * stats->scratch_bytes, LEAST_SCRATCH_BYTES);
     if (stats->scratch_bytes)
         buffer_printf(out,
                       "    per_thread_memory_buffers:\n      - type: scratch\n"
                       "        usage: single_space\n        size: %llu\n",
-                      2ull << log2_floor(bytes - 1));
+                      (unsigned long long)stats->simd * stats->scratch_bytes);
 }
 
 /* What clGetKernelArgInfo reports. */
