@@ -25,7 +25,7 @@ LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git libvulk
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all install package demo test tsan conformance fuzz bench accuracy coefficients lint clean with-tests
+.PHONY: all install package demo test tsan conformance fuzz bench bench-full accuracy coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -71,13 +71,25 @@ fuzz: all
 	@scripts/install-packages python3
 	@PYTHONPATH=tests CRULLER=$(CRULLER) python3 -B -m fuzz --seed $(SEED) --seconds $(SECONDS) $(FUZZ)
 
+# Intel's compiler takes so long over hashcat that its sample is thinner.
+bench-full: AMD_SAMPLE = 40
+bench-full: INTEL_SAMPLE = 160
+AMD_SAMPLE = 0
+INTEL_SAMPLE = 0
+BENCH = PYTHONPATH=scripts python3 -B bench/$(1).py --build $(BUILD)
+
 bench: all
 	@scripts/install-packages $(BENCH_PACKAGES)
-	@PYTHONPATH=scripts python3 -B bench/compile_time.py --build $(BUILD)
-	@PYTHONPATH=scripts python3 -B bench/intel.py --build $(BUILD)
+	@$(call BENCH,compile_time) --target gfx1100 --hashcat $(AMD_SAMPLE)
+	@$(call BENCH,compile_time) --target xe-lp --hashcat $(INTEL_SAMPLE)
+	@$(call BENCH,quality)
+	@$(call BENCH,resources) --hashcat $(AMD_SAMPLE)
 	@cmake --log-level=WARNING $(BUILD) && ninja -C $(BUILD) time_shader
-	@PYTHONPATH=scripts python3 -B bench/aco.py --build $(BUILD)
-	@PYTHONPATH=scripts python3 -B bench/simulator.py --build $(BUILD)
+	@$(call BENCH,aco)
+	@$(call BENCH,simulator)
+
+bench-full: bench
+	@$(call BENCH,sweep)
 
 SAMPLES ?= 200000
 accuracy: with-tests

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Dict, List, Tuple
 
-from compile_time import output_of
+from compilers import output_of
 
 SHADERS = [("saxpy", 1), ("bodies", 1), ("cipher", 4), ("product", 4), ("product", 8),
            ("march", 4), ("cipher", 40), ("march", 12), ("cipher", 140)]

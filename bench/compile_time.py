@@ -1,151 +1,150 @@
 #!/usr/bin/env python3
-"""Compiles the benchmark set with Cruller and with clang -O3, and compares cost and code.
+"""Compiles programs with Cruller and with the vendor's compiler, and compares their CPU time.
 
-Time is a whole process's CPU time, user and system, with its threads and children. The two
-compilers take turns, so that a busy machine slows both. Exits with 1 if a goal is missed.
+Time is a whole process's, user and system, with its threads and children. The two compilers take
+turns, so that a busy machine slows both, and each counts with the least of as many runs as the
+other. Exits with 1 if we refuse a program that the peer accepts.
 """
 
-import argparse
-import json
-import os
-import subprocess
+import math
 import sys
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean, median
-from typing import Any, Dict, List, NamedTuple, Sequence
+from statistics import geometric_mean
+from typing import Dict, List, NamedTuple, Optional
 
 import corpus
-from reference import CLANG, device_library
+from compilers import (STOPPED, Cruller, Peer, argument_parser, cost_of, peak_megabytes,
+                       report_goal)
+from corpus import Program
 
-LEAST_SPEEDUP = 20
-MOST_MEGABYTES = 200
-MOST_CODE_RATIO = 2
-OUR_RUNS_PER_ROUND = 7  # ours are short, so single ones scatter more
-
-
-class Measurement(NamedTuple):
-    seconds: float
-    megabytes: float
-    code_bytes: int
-    kernels: Dict[str, Dict[str, Any]]
+TARGETS = ["gfx1100", "xe-lp"]
+MOST_RUNS, ENOUGH_SECONDS = 3, 1.5  # a slow peer gets fewer runs
+LARGE_INSTRUCTIONS = 5000  # in our code
+# The least geometric mean, and the least for any one program.
+GOALS = {"benchmark": (50, 25), "everyday": (100, 0)}
 
 
-class Comparison(NamedTuple):
+class Timing(NamedTuple):
     name: str
-    ours: Measurement
-    clang: Measurement
+    ours: float
+    theirs: float
+    was_stopped: bool
+    instructions: int
+    our_megabytes: float
+    their_megabytes: float
+    size_ratio: Optional[float]  # our code's bytes over the peer's
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
 
 
-def output_of(command: Sequence[str]) -> str:
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{' '.join(command)}\n{result.stderr}")
-    return result.stdout
+class Race:
+    def __init__(self, cruller: Cruller, peer: Peer, folder: Path):
+        self.cruller, self.peer, self.binary = cruller, peer, folder / "ours"
+        self.refused_by_peer: List[str] = []
+        self.refused_by_us: List[str] = []
+        empty = Program("empty", folder / "empty.cl", [])
+        empty.source.write_text("kernel void empty(void) {}\n")
+        self.start_up = self.time(empty) or sys.exit("an empty kernel does not compile")
+
+    def time(self, program: Program) -> Optional[Timing]:
+        command = self.cruller.command(self.peer.target, program, self.binary)
+        ours: List[float] = []
+        theirs: List[float] = []
+        while len(theirs) < MOST_RUNS and sum(theirs) < ENOUGH_SECONDS:
+            their_cost = self.peer.compile(program)
+            if their_cost.error and not their_cost.was_stopped:
+                self.refused_by_peer.append(program.name)
+                return None
+            our_cost = cost_of(command)
+            if our_cost.error:
+                self.refused_by_us.append(f"{program.name}: {our_cost.error}")
+                return None
+            ours.append(our_cost.seconds)
+            theirs.append(their_cost.seconds)
+        return Timing(program.name, min(ours), min(theirs), their_cost.was_stopped,
+                      self.cruller.instructions(self.binary), peak_megabytes(command),
+                      their_cost.megabytes, self.size_ratio(program))
+
+    def size_ratio(self, program: Program) -> Optional[float]:
+        """None for a program without kernels, or if the peer was stopped."""
+        ours = self.cruller.code_bytes(self.peer.target, self.binary)
+        theirs = self.peer.binary(program)
+        return ours / self.cruller.code_bytes(self.peer.target, theirs) if ours and theirs else None
+
+    def time_and_print(self, programs: List[Program]) -> List[Timing]:
+        timings = []
+        for timing in filter(None, map(self.time, programs)):
+            print(f"{timing.name:28}{timing.instructions:13}{timing.ours * 1e3:10.2f}"
+                  f"{timing.theirs * 1e3:10.0f}{timing.ratio:8.0f}"
+                  f"{(timing.theirs - self.start_up.theirs) / timing.ours:15.0f}"
+                  f"{timing.our_megabytes:7.0f} /{timing.their_megabytes:5.0f}"
+                  + (f"{timing.size_ratio:11.2f}" if timing.size_ratio else "")
+                  + (f"  {STOPPED}" if timing.was_stopped else ""), flush=True)
+            timings.append(timing)
+        return timings
 
 
-def cpu_seconds(command: List[str]) -> float:
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return float(usage.ru_utime + usage.ru_stime)
+def summarise(groups: Dict[str, List[Timing]], start_up: float) -> None:
+    """Start-up comes off the totals, as for some one program nothing would be left."""
+    print(f"\n{'ratios':12}{'programs':>9}{'geometric mean':>16}{'least':>7}{'of totals':>11}"
+          f"{'less start-up':>15}{'our most MB':>13}{'code size':>11}")
+    everything = [timing for group in groups.values() for timing in group]
+    sizes = {"small": [each for each in everything if each.instructions < LARGE_INSTRUCTIONS],
+             "large": [each for each in everything if each.instructions >= LARGE_INSTRUCTIONS]}
+    for name, group in {**groups, **sizes}.items():
+        if group:
+            ratios = [each.ratio for each in group]
+            size_ratios = [each.size_ratio for each in group if each.size_ratio]
+            size = geometric_mean(size_ratios) if size_ratios else math.nan
+            ours, theirs = sum(each.ours for each in group), sum(each.theirs for each in group)
+            print(f"{name:12}{len(group):9}{geometric_mean(ratios):16.0f}{min(ratios):7.0f}"
+                  f"{theirs / ours:11.0f}{(theirs - len(group) * start_up) / ours:15.0f}"
+                  f"{max(each.our_megabytes for each in group):13.0f}{size:11.2f}")
 
 
-def peak_megabytes(command: List[str]) -> float:
-    """By way of time(1), as a child of Python would start with Python's own peak."""
-    return int(output_of(["time", "-f", "%M", "-o", "/dev/stdout", *command])) * 1024 / 1e6
-
-
-def code_bytes(binary: str) -> int:
-    """Of every function: clang leaves large ones as calls, outside any kernel's own symbol."""
-    symbols = [line.split() for line in output_of(["llvm-nm-22", "-S", binary]).splitlines()]
-    return sum(int(symbol[1], 16) for symbol in symbols if len(symbol) == 4 and symbol[2] in "Tt")
-
-
-def describe(cruller: str, binary: str, times: List[float], megabytes: float) -> Measurement:
-    kernels = json.loads(output_of([cruller, "stats", "--json", binary]))["kernels"]
-    return Measurement(median(times), megabytes, code_bytes(binary),
-                       {kernel["name"]: kernel for kernel in kernels})
-
-
-def compare(program: corpus.Program, cruller: str, clang: List[str], rounds: int,
-            folder: str) -> Comparison:
-    ours = [cruller, "-w", *program.options, str(program.source), "-o", f"{folder}/ours.hsaco"]
-    theirs = [*clang, *program.options, str(program.source), "-o", f"{folder}/clang.hsaco"]
-    our_peak, their_peak = peak_megabytes(ours), peak_megabytes(theirs)  # also warms the caches
-    our_times: List[float] = []
-    their_times: List[float] = []
-    for _ in range(rounds):
-        their_times.append(cpu_seconds(theirs))
-        our_times += [cpu_seconds(ours) for _ in range(OUR_RUNS_PER_ROUND)]
-    result = Comparison(program.name, describe(cruller, ours[-1], our_times, our_peak),
-                        describe(cruller, theirs[-1], their_times, their_peak))
-    if result.ours.kernels.keys() != result.clang.kernels.keys():
-        sys.exit(f"{program.name}: the two binaries do not have the same kernels")
-    return result
-
-
-def print_program(result: Comparison) -> None:
-    ours, clang = result.ours, result.clang
-    print(f"{result.name:14}{ours.seconds * 1e3:9.2f}{clang.seconds * 1e3:9.0f}"
-          f"{clang.seconds / ours.seconds:8.0f}x{ours.megabytes:9.1f}{clang.megabytes:7.0f}"
-          f"{ours.code_bytes:11}{clang.code_bytes:9}{ours.code_bytes / clang.code_bytes:7.2f}",
-          flush=True)
-
-
-def print_kernels(results: List[Comparison]) -> None:
-    columns = {"code_bytes": "code bytes", "vgprs": "VGPRs", "sgprs": "SGPRs", "max_waves": "waves",
-               "scratch_bytes": "scratch"}
-    print(f"\n{'ours / clang':22}" + "".join(f"{title:>11}    " for title in columns.values()))
-    for result in results:
-        for name, ours in result.ours.kernels.items():
-            clang = result.clang.kernels[name]
-            print(f"{name:22}" + "".join(f"{ours[key]:7} /{clang[key]:6}" for key in columns))
-
-
-def check_goals(results: List[Comparison]) -> bool:
-    speedup = geometric_mean(each.clang.seconds / each.ours.seconds for each in results)
-    size = geometric_mean(each.ours.code_bytes / each.clang.code_bytes for each in results)
-    memory = max(each.ours.megabytes for each in results)
-    goals = [
-        (f"CPU time, geometric mean: {speedup:.1f} times less than clang's",
-         f"at least {LEAST_SPEEDUP}", speedup >= LEAST_SPEEDUP),
-        (f"Code size, geometric mean: {size:.2f} times clang's",
-         f"at most {MOST_CODE_RATIO}", size <= MOST_CODE_RATIO),
-        (f"Peak memory: {memory:.1f} MB", f"under {MOST_MEGABYTES}", memory < MOST_MEGABYTES),
-    ]
-    for gemm in (each.ours.kernels["Xgemm"] for each in results if each.name == "xgemm"):
-        spills = gemm["spilled_sgprs"] + gemm["spilled_vgprs"]
-        goals.append((f"Xgemm spills {spills} registers", "none", spills == 0))
-    print()
-    for finding, goal, is_met in goals:
-        print(f"{finding} (goal: {goal}{'' if is_met else '; MISSED'})")
-    return all(is_met for _, _, is_met in goals)
+def compare(race: Race, collections: Dict[str, List[Program]]) -> bool:
+    peer = race.peer
+    print(f"\n{peer.target + ', CPU time':28}{'instructions':>13}{'ours, ms':>10}"
+          f"{peer.name:>10}{'ratio':>8}{'less start-up':>15}{'MB':>14}{'code size':>11}")
+    print(f"{'an empty kernel':41}{race.start_up.ours * 1e3:10.2f}"
+          f"{race.start_up.theirs * 1e3:10.0f}", flush=True)
+    groups = {name: race.time_and_print(programs) for name, programs in collections.items()}
+    summarise(groups, race.start_up.theirs)
+    print(f"{peer.name} refuses: {', '.join(race.refused_by_peer) or 'none'}")
+    for refusal in race.refused_by_us:
+        print(f"FAILED: {refusal}")
+    for name, (mean_goal, least_goal) in GOALS.items():
+        if groups[name]:
+            mean = geometric_mean(each.ratio for each in groups[name])
+            worst = min(groups[name], key=lambda each: each.ratio)
+            report_goal(f"{peer.target}, {name} programs: {mean:.0f} times less time than "
+                        f"{peer.name}, and at least {worst.ratio:.0f} ({worst.name})",
+                        f"{mean_goal}" + (f" and {least_goal}" if least_goal else ""),
+                        mean >= mean_goal and worst.ratio >= least_goal)
+    return not race.refused_by_us
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
-    parser.add_argument("--rounds", type=int, default=3, help="timed runs of clang a program")
+    parser = argument_parser(__doc__)
+    parser.add_argument("--target", action="append", help=f"default: {', '.join(TARGETS)}")
+    parser.add_argument("--hashcat", type=int, default=0, metavar="N",
+                        help="also one hashcat program in N")
     parser.add_argument("names", nargs="*", help="only these programs")
     arguments = parser.parse_args()
-    programs = [program for program in corpus.benchmark(arguments.build / "corpus")
-                if not arguments.names or program.name in arguments.names]
-    if len(programs) < len(arguments.names) or arguments.rounds < 1:
-        parser.error("no such program, or no rounds")
-    cruller = str(arguments.build.resolve() / "cruller")
-    clang = [*CLANG, f"--rocm-device-lib-path={device_library(arguments.build)}"]
-
-    print(f"{'':14}{'CPU time, ms':>18}{'':9}{'memory, MB':>16}{'code, bytes':>20}")
-    print(f"{'program':14}{'ours':>9}{'clang':>9}{'ratio':>9}{'ours':>9}{'clang':>7}"
-          f"{'ours':>11}{'clang':>9}{'ratio':>7}", flush=True)
-    results = []
+    collections = {name: [each for each in programs
+                          if not arguments.names or each.name in arguments.names]
+                   for name, programs in corpus.measured(arguments.build / "corpus",
+                                                         arguments.hashcat).items()}
+    if sum(map(len, collections.values())) < len(set(arguments.names)):
+        parser.error("no such program")
     with tempfile.TemporaryDirectory() as folder:
-        for program in programs:
-            results.append(compare(program, cruller, clang, arguments.rounds, folder))
-            print_program(results[-1])
-    print_kernels(results)
-    sys.exit(0 if check_goals(results) else 1)
+        accepted = [compare(Race(Cruller(arguments.build),
+                                 Peer(target, arguments.build, arguments.cache), Path(folder)),
+                            collections) for target in arguments.target or TARGETS]
+    sys.exit(0 if all(accepted) else 1)
 
 
 if __name__ == "__main__":

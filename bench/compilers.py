@@ -20,6 +20,7 @@ from reference import INTEL_TARGETS, peer_compiler
 ROOT = Path(__file__).resolve().parents[1]
 STATELESS = "-cl-intel-greater-than-4GB-buffer-required"  # the addressing that Cruller emits
 MOST_SECONDS = 120
+STOPPED = f"stopped after {MOST_SECONDS} s"
 
 Kernels = Dict[str, Dict[str, Any]]
 
@@ -54,6 +55,11 @@ def cost_of(command: Sequence[str]) -> Cost:
                 was_killed and seconds > MOST_SECONDS - 1)
 
 
+def peak_megabytes(command: Sequence[str]) -> float:
+    """By way of time(1), as a child of Python starts with Python's own peak."""
+    return int(output_of(["time", "-f", "%M", "-o", "/dev/stdout", *command])) * 1024 / 1e6
+
+
 class Cruller:
     def __init__(self, build: Path):
         self.path = str(build.resolve() / "cruller")
@@ -66,6 +72,17 @@ class Cruller:
         """The statistics of anyone's binary."""
         kernels = json.loads(output_of([self.path, "stats", "--json", str(binary)]))["kernels"]
         return {kernel["name"]: kernel for kernel in kernels}
+
+    def instructions(self, binary: Path) -> int:
+        return sum(kernel["instructions"] for kernel in self.kernels(binary).values())
+
+    def code_bytes(self, target: str, binary: Path) -> int:
+        """Of every function. In AMD's files those that are called lie outside any kernel."""
+        if target in INTEL_TARGETS:
+            return sum(kernel["code_bytes"] for kernel in self.kernels(binary).values())
+        listing = output_of(["llvm-nm-22", "-S", str(binary)])
+        symbols = [line.split() for line in listing.splitlines()]
+        return sum(int(each[1], 16) for each in symbols if len(each) == 4 and each[2] in "Tt")
 
 
 class Peer:
@@ -101,7 +118,7 @@ class Peer:
             output = Path(folder) / "binary"
             cost = cost_of(self.command(program, output))
             if cost.error:
-                output.write_text(cost.error)
+                output.write_text(STOPPED if cost.was_stopped else cost.error)
             output.rename(entry.with_suffix(".error") if cost.error else entry)
         return cost
 
@@ -111,6 +128,12 @@ class Peer:
         if not entry.exists() and not entry.with_suffix(".error").exists():
             self.compile(program)
         return entry if entry.exists() else None
+
+    def error(self, program: Program) -> str:
+        return "" if self.binary(program) else self.entry(program).with_suffix(".error").read_text()
+
+    def refuses(self, program: Program) -> bool:
+        return self.error(program) not in ("", STOPPED)
 
 
 def argument_parser(description: Optional[str]) -> argparse.ArgumentParser:

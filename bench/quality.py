@@ -128,7 +128,7 @@ class Runner:
     def compare(self, case: Case) -> Comparison:
         their_binary = self.peer.binary(case.program)
         if not their_binary:
-            raise Failure(self.peer.entry(case.program).with_suffix(".error").read_text())
+            raise Failure(f"peer: {self.peer.error(case.program)}")
         theirs = self.run(case, their_binary, "peer")
         ours = self.run(case, self.our_binary(case), "ours")
         check_outputs(case, ours, theirs)

@@ -15,7 +15,7 @@ from statistics import median
 from typing import List, Tuple
 
 import corpus
-from compile_time import output_of
+from compilers import output_of
 
 SIZE = 256
 GROUP, ITEMS = 16, SIZE // 8

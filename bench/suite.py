@@ -151,8 +151,9 @@ def everyday(folder: Path) -> List[Case]:
     programs = {program.name: program for program in corpus.everyday(folder)}
     image = floats(4096, 0, 1, 100)
     starts, columns, values = sparse_rows(120, 40, 1024)
-    corrections: List[Argument] = [
-        each for seed in range(5) for each in (1, floats(1024, seed, 0.5))]
+    corrections: List[Argument] = []
+    for seed in range(5):
+        corrections += [1, floats(1024, seed, 0.5)]
     return [
         Case("convolution", programs["silx-convolution"], "convol_2D_XY", "32,16,1", "16,4,1",
              [image[:512], zeros("f", 512), floats(25), 5, 5, 32, 16, 1]),

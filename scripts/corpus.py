@@ -159,6 +159,12 @@ def everyday(corpus: Path) -> List[Program]:
     return silx(corpus) + pyfai(corpus)
 
 
+def measured(corpus: Path, hashcat_step: int) -> Dict[str, List[Program]]:
+    """What the benchmarks compile beside the vendors' compilers. A step of 0 takes no sample."""
+    return {"benchmark": benchmark(corpus), "everyday": everyday(corpus),
+            **({"hashcat": hashcat(corpus)[::hashcat_step]} if hashcat_step else {})}
+
+
 def piglit_folder(corpus: Path) -> Path:
     """The OpenCL tests, which are 16 MB of the package's 2 GB."""
     files = unpack(corpus, "piglit", ["*/bin/cl-*", "*/lib/libpiglitutil*", "*/tests/cl/*",
