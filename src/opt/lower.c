@@ -4,6 +4,7 @@
 #include "opt/lower.h"
 
 #include "ir/cfg.h"
+#include "ir/known_bits.h"
 #include "opt/lower/lowering.h"
 #include "opt/opt.h"
 
@@ -71,17 +72,32 @@ static Lowerer *common_lowerer(const IrFunction *function, const IrInst *inst)
     }
 }
 
+static Lowerer *lowerer_with_divider(const IrFunction *function, const IrInst *inst)
+{
+    Lowerer *lowerer = common_lowerer(function, inst);
+    return lowerer == lower_division && inst->type == IR_B32 ? NULL : lowerer;
+}
+
+/* One that is known not to carry is better in pieces. */
+static bool is_wide_addition(const IrFunction *function, const IrInst *inst)
+{
+    return inst->type == IR_B64 &&
+           (inst->op == IR_PTRADD ||
+            (inst->op == IR_ADD && !(ir_fits_unsigned(function, inst->args[0], 31) &&
+                                     ir_fits_unsigned(function, inst->args[1], 31))));
+}
+
 static Lowerer *plain_alu_lowerer(const IrFunction *function, const IrInst *inst)
 {
     if (!ir_op_is(inst->op, IR_PURE) || !inst->arg_count || inst->op == IR_EXTRACT ||
-        inst->op == IR_PACK)
+        inst->op == IR_PACK || is_wide_addition(function, inst))
         return NULL;
     IrOp op = (IrOp)inst->op;
     IrType source = ir_type_of(function, inst->args[0]);
     if (op == IR_TRUNC || op == IR_HIGH) {
         unsigned from = ir_inst(function, inst->args[0])->op;
         if (!ir_op_is(from, IR_PURE) || ir_op_is(from, IR_FLOAT) || from == IR_EXTRACT ||
-            from == IR_SYSTEM)
+            from == IR_SYSTEM || is_wide_addition(function, ir_inst(function, inst->args[0])))
             return NULL;
     }
     if (!ir_op_is(op, IR_FLOAT))
@@ -196,9 +212,9 @@ void opt_lower_operations(IrFunction *function)
 
 void opt_lower_for_plain_alu(IrFunction *function)
 {
-    lower_if_needed(function, common_lowerer, LOWER_PLAINLY);
+    lower_if_needed(function, lowerer_with_divider, LOWER_PLAINLY);
     lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY_WITH_RULES);
     /* Now and then a rule has made something narrow or wide again. */
-    lower_if_needed(function, common_lowerer, LOWER_PLAINLY);
+    lower_if_needed(function, lowerer_with_divider, LOWER_PLAINLY);
     lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY);
 }

@@ -18,7 +18,8 @@
 void opt_lower_operations(IrFunction *function);
 
 /* The same, and more, for a processor with 32-bit integers and few float instructions:
- * - a b64 is only packed, taken apart, chosen, moved, or used as a double;
+ * - it keeps udiv, sdiv, urem and srem of b32;
+ * - a b64 is only added, packed, taken apart, chosen, moved, or used as a double;
  * - there is no fdiv, fsqrt, fldexp, fmantissa or fexponent, and only a b32 is rounded to an
  * integer;
  * - a b16 float is only converted, or has its sign changed. */

@@ -1,6 +1,10 @@
-/* Builds instructions that the hardware accepts. An immediate can only be the last source of a one-
- * or two-source instruction; any other constant goes to a uniform register first. */
+/* Builds instructions that the hardware accepts. An immediate can be the last source of a one-
+ * or two-source instruction, or one short integer of three; any other constant goes to a uniform
+ * register first. */
 #include "intel/codegen/selector.h"
+
+/* Three GRFs, which stay taken until the last loop that reads them. */
+#define MAX_HOISTED_HELPERS 24
 
 static MachInstList *current_list(const IntelSelector *sel)
 {
@@ -31,17 +35,47 @@ static bool is_immediate(Word word)
     return word.kind == MACH_CONSTANT || mach_same(word, mach_special(INTEL_SPECIAL_WIDTH));
 }
 
-static Word in_register(IntelSelector *sel, Word word)
+static Word emit_helper(IntelSelector *sel, const Helper *helper)
 {
-    if (word.kind != MACH_CONSTANT)
-        return is_immediate(word) ? pick_copy(sel, INTEL_CLASS_UNIFORM, word) : word;
-    RecentConstant *recent =
-        &sel->recent_constants[hash_u64(word.value) % COUNT_OF(sel->recent_constants)];
-    if (recent->copy.kind == MACH_ABSENT || recent->bits != word.value ||
-        recent->block != sel->block)
-        *recent =
-            (RecentConstant){pick_copy(sel, INTEL_CLASS_UNIFORM, word), word.value, sel->block};
-    return recent->copy;
+    MachBlockId block = sel->block;
+    bool uniform = sel->uniform;
+    sel->block = helper->block;
+    sel->uniform = true;
+    Word result = helper->op == INTEL_MOV
+                      ? pick_copy(sel, INTEL_CLASS_UNIFORM, helper->first)
+                      : pick_op2(sel, helper->op, INTEL_D, helper->first, helper->second);
+    sel->block = block;
+    sel->uniform = uniform;
+    return result;
+}
+
+/* What a loop needs, and depends on no instruction, is made in the prologue while there is room. */
+static Word find_helper(IntelSelector *sel, unsigned op, Word first, Word second)
+{
+    uint64_t key = (uint64_t)first.value << 32 | (second.value ^ op << 24);
+    Helper *helper = &sel->helpers[hash_u64(key) % COUNT_OF(sel->helpers)];
+    if (helper->op == op && mach_same(helper->first, first) && mach_same(helper->second, second) &&
+        (!helper->block || helper->block == sel->block))
+        return helper->result;
+    bool hoists = sel->loops.count && first.kind != MACH_VALUE && second.kind != MACH_VALUE &&
+                  sel->hoisted_helpers < MAX_HOISTED_HELPERS;
+    sel->hoisted_helpers += hoists;
+    Helper made = {.first = first, .second = second, .op = op, .block = hoists ? 0 : sel->block};
+    made.result = emit_helper(sel, &made);
+    *helper = made;
+    return made.result;
+}
+
+Word pick_in_register(IntelSelector *sel, Word word)
+{
+    return is_immediate(word) ? find_helper(sel, INTEL_MOV, word, (Word){0}) : word;
+}
+
+Word pick_scalar(IntelSelector *sel, IntelOp op, Word a, Word b)
+{
+    if (a.kind == MACH_CONSTANT && b.kind == MACH_CONSTANT)
+        return mach_constant(op == INTEL_ADD ? a.value + b.value : a.value << b.value);
+    return word_is(b, 0) ? a : op == INTEL_ADD && word_is(a, 0) ? b : find_helper(sel, op, a, b);
 }
 
 static IntelCondition mirrored(IntelCondition condition)
@@ -52,49 +86,70 @@ static IntelCondition mirrored(IntelCondition condition)
     return (IntelCondition)mirrors[condition];
 }
 
-static void put_immediate_last(Operation *operation)
+static bool is_bytes(const Input *input)
+{
+    return intel_type_bytes((IntelType)input->type) == 1;
+}
+
+/* Bytes can only come first, and a product has its wider factor there. */
+static void order_inputs(Operation *operation)
 {
     unsigned op = operation->op;
-    bool commutes = op == INTEL_ADD || op == INTEL_MUL || op == INTEL_AND || op == INTEL_OR ||
-                    op == INTEL_XOR || op == INTEL_CMP || op == INTEL_SEL;
-    if (!commutes || operation->form.first_type != operation->form.other_type ||
-        !is_immediate(operation->sources[0].value.low))
+    Input *inputs = operation->inputs;
+    bool commutes = op == INTEL_ADD || op == INTEL_AND || op == INTEL_OR || op == INTEL_XOR ||
+                    op == INTEL_CMP || op == INTEL_SEL ||
+                    (op == INTEL_MUL && inputs[0].type == inputs[1].type);
+    if (!commutes || is_bytes(inputs) || !(is_immediate(inputs->value.low) || is_bytes(&inputs[1])))
         return;
-    SWAP(Source, operation->sources[0], operation->sources[1]);
+    SWAP(Input, inputs[0], inputs[1]);
     if (op == INTEL_CMP)
-        operation->form.condition = mirrored((IntelCondition)operation->form.condition);
+        operation->condition = mirrored((IntelCondition)operation->condition);
     if (op == INTEL_SEL)
         operation->predicate.inverted = !operation->predicate.inverted;
 }
 
-static bool takes_immediate(const Operation *operation, unsigned index, IntelType type)
+static bool is_short_integer(const Input *input)
 {
-    const Source *source = &operation->sources[index];
-    return index + 1 == operation->source_count && index < 2 && operation->op < INTEL_OP_COUNT &&
-           operation->op != INTEL_MATH && !source->neg && !source->abs &&
-           (intel_type_bytes(type) == 4 || (index == 1 && type != INTEL_HF));
+    return input->type == INTEL_UW || input->type == INTEL_W;
 }
 
-static unsigned place_sources(IntelSelector *sel, const Operation *operation, Word *uses,
-                              uint16_t *modifiers)
+static bool takes_immediate(const Operation *operation, unsigned index, unsigned count)
 {
-    unsigned count = 0;
-    for (unsigned i = 0; i < operation->source_count; i++) {
-        Source source = operation->sources[i];
-        IntelType type = (IntelType)(i ? operation->form.other_type : operation->form.first_type);
+    const Input *input = &operation->inputs[index];
+    if (input->neg || input->abs || input->byte)
+        return false;
+    if (count == 3)
+        return is_short_integer(input) && (!index || !is_short_integer(operation->inputs));
+    return index + 1 == count && operation->op < INTEL_OP_COUNT && operation->op != INTEL_MATH &&
+           (intel_type_bytes((IntelType)input->type) == 4 || (index && is_short_integer(input)));
+}
+
+static unsigned place_inputs(IntelSelector *sel, const Operation *operation, Word *uses,
+                             IntelForm *form, uint16_t *modifiers)
+{
+    unsigned use_count = 0, count = 1;
+    while (count < 3 && operation->inputs[count].value.low.kind != MACH_ABSENT)
+        count++;
+    for (unsigned i = 0; i < count; i++) {
+        const Input *input = &operation->inputs[i];
+        Word low = input->value.low;
         /* A double's two words are put side by side with moves, which take anything. */
-        bool as_it_is = type == INTEL_DF || takes_immediate(operation, i, type);
-        uses[count++] = as_it_is ? source.value.low : in_register(sel, source.value.low);
-        if (type == INTEL_DF)
-            uses[count++] = source.value.high;
-        *modifiers |= source.neg << (INTEL_MODIFIER_NEG_SHIFT + i) |
-                      source.abs << (INTEL_MODIFIER_ABS_SHIFT + i);
+        if (is_immediate(low) && input->type != INTEL_DF && !takes_immediate(operation, i, count))
+            low = pick_in_register(sel, low);
+        uses[use_count++] = low;
+        if (input->type == INTEL_DF)
+            uses[use_count++] = input->value.high;
+        form->source_types |= input->type << 4 * i;
+        form->source_bytes |= input->byte << 2 * i;
+        *modifiers |= input->neg << (INTEL_MODIFIER_NEG_SHIFT + i) |
+                      input->abs << (INTEL_MODIFIER_ABS_SHIFT + i);
     }
-    return count;
+    return use_count;
 }
 
-Word pick_predicate_use(MachInst *inst, Predicate predicate)
+Word pick_predicate_use(IntelSelector *sel, MachInst *inst, Predicate predicate)
 {
+    sel->reads_uniform_flag |= pick_is_in(sel, predicate.flag, INTEL_CLASS_UNIFORM_FLAG);
     if (predicate.inverted)
         inst->modifiers |= INTEL_MODIFIER_INVERT;
     return predicate.flag;
@@ -115,19 +170,22 @@ static void glue_to_writer(const IntelSelector *sel, Word flag)
 
 Wide pick_operation(IntelSelector *sel, Operation *operation)
 {
-    put_immediate_last(operation);
+    order_inputs(operation);
     Word uses[8];
     uint16_t modifiers = 0;
-    unsigned use_count = place_sources(sel, operation, uses, &modifiers);
+    IntelForm form = {.type = operation->type,
+                      .condition = operation->condition,
+                      .function = operation->function};
+    unsigned use_count = place_inputs(sel, operation, uses, &form, &modifiers);
     bool is_predicated = operation->predicate.flag.kind != MACH_ABSENT;
     if (operation->kept.kind != MACH_ABSENT)
         uses[use_count++] = mach_with(operation->kept, MACH_TIED);
-    unsigned words = !operation->result ? 0 : operation->form.type == INTEL_DF ? 2 : 1;
+    unsigned words = !operation->result ? 0 : operation->type == INTEL_DF ? 2 : 1;
 
     MachInst *inst =
         pick_append(sel, operation->op, words + operation->sets_flag, use_count + is_predicated);
     inst->modifiers = modifiers;
-    memcpy(&inst->immediate, &operation->form, sizeof inst->immediate);
+    memcpy(&inst->immediate, &form, sizeof inst->immediate);
     memcpy(mach_uses(inst), uses, use_count * sizeof *uses);
     for (unsigned i = 0; i < words; i++)
         inst->operands[i] =
@@ -138,19 +196,15 @@ Wide pick_operation(IntelSelector *sel, Operation *operation)
     if (is_predicated) {
         /* An instruction names one flag, so a predicated comparison writes its own predicate. */
         mach_uses(inst)[use_count] =
-            mach_with(pick_predicate_use(inst, operation->predicate), words ? 0 : MACH_TIED);
+            mach_with(pick_predicate_use(sel, inst, operation->predicate), words ? 0 : MACH_TIED);
         glue_to_writer(sel, operation->predicate.flag);
     }
-    return (Wide){inst->operands[0], words == 2 ? inst->operands[1] : (Word){0}};
+    return (Wide){inst->operands[0], inst->def_count == 2 ? inst->operands[1] : (Word){0}};
 }
 
 Word pick_op2(IntelSelector *sel, unsigned op, IntelType type, Word a, Word b)
 {
-    Operation operation = {.op = op,
-                           .form = form_of(type),
-                           .sources = {plain(narrow(a)), plain(narrow(b))},
-                           .source_count = b.kind == MACH_ABSENT ? 1 : 2,
-                           .result = true};
+    Operation operation = operation_of(op, type, a, b);
     return pick_operation(sel, &operation).low;
 }
 

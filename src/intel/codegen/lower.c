@@ -108,7 +108,8 @@ static void begin_thread(Emitter *emitter, bool spills)
 {
     IntelOperand control = arf_of(INTEL_CR, 0, INTEL_UD, 0);
     uint32_t keep = KEEP_HALF_AND_DOUBLE | (emitter->unit->flushes_denormals ? 0 : KEEP_SINGLE);
-    emit_inst(emitter, INTEL_OR, UNIFORM_SLICE, control, control, immediate_of(keep, INTEL_UW));
+    if (emitter->unit->has_floats)
+        emit_inst(emitter, INTEL_OR, UNIFORM_SLICE, control, control, immediate_of(keep, INTEL_UW));
     move_local_arguments(emitter);
     if (spills || emitter->unit->reads_lane_ids)
         number_lanes(emitter);

@@ -7,6 +7,7 @@
 #include "intel/codegen/target.h"
 #include "intel/isa/message.h"
 #include "machine/parallel_copy.h"
+#include "machine/words.h"
 
 typedef ARRAY(IntelCodeInst) IntelCodeList;
 
@@ -16,6 +17,17 @@ typedef struct Slice {
 
 #define UNIFORM_SLICE ((Slice){0, 1})
 
+/* Messages take turns in the two halves of the temporaries, so that they overlap. */
+#define HALF_THE_TEMPORARIES (INTEL_TEMPORARY_GRFS / 2)
+
+/* The address that was last put in one half. */
+typedef struct HeldAddress {
+    const MachInst *message;
+    const IntelCodeList *list;
+    uint32_t end; /* of the list by then */
+    unsigned first_lane;
+} HeldAddress;
+
 typedef struct Emitter {
     const IntelUnit *unit;
     const MachFunction *function;
@@ -24,7 +36,8 @@ typedef struct Emitter {
     SourceLoc loc;
     CopyOrderer orderer;
     unsigned spill_addresses; /* the per-lane value that holds them */
-    unsigned turn;            /* addresses take turns in the temporaries, so that sends overlap */
+    unsigned turn;
+    HeldAddress held[2];
 } Emitter;
 
 /* Each slice of at most `widest` lanes, or the uniform one. */
@@ -70,6 +83,12 @@ void emit_interleave(Emitter *emitter, Slice slice, unsigned number, const MachO
 
 void emit_send(Emitter *emitter, Slice slice, IntelMessage message, IntelOperand dst,
                IntelOperand address, IntelOperand data);
+
+/* The first temporary of the half that the last message didn't use. */
+unsigned emitter_take_turn(Emitter *emitter);
+
+/* Returns the first temporary of the half that then has the message's address for the slice. */
+unsigned emit_global_address(Emitter *emitter, const MachInst *message, Slice slice);
 
 void lower_alu(Emitter *emitter, const MachInst *inst);
 void lower_parallel_copy(Emitter *emitter, const MachInst *copy);

@@ -19,7 +19,7 @@ static bool is_flag(const Emitter *emitter, MachOperand operand)
 
 static IntelType source_type(const Alu *alu, unsigned index)
 {
-    return (IntelType)(index ? alu->form.other_type : alu->form.first_type);
+    return (IntelType)(alu->form.source_types >> 4 * index & 15);
 }
 
 static Alu read_alu(Emitter *emitter, const MachInst *inst)
@@ -52,7 +52,7 @@ static IntelOperand source_at(const Alu *alu, unsigned index, Slice slice)
         source = emitter_temporary(alu->emitter, 2 * index, slice, type);
     } else {
         source = emitter_operand(alu->emitter, *alu->sources[index], slice, type);
-        source.byte += index ? 0 : (int)alu->form.first_byte;
+        source.byte += (int)(alu->form.source_bytes >> 2 * index & 3);
     }
     source.neg = alu->inst->modifiers >> (INTEL_MODIFIER_NEG_SHIFT + index) & 1;
     source.abs = alu->inst->modifiers >> (INTEL_MODIFIER_ABS_SHIFT + index) & 1;
@@ -61,7 +61,7 @@ static IntelOperand source_at(const Alu *alu, unsigned index, Slice slice)
 
 static bool has_doubles(const Alu *alu)
 {
-    return alu->form.type == INTEL_DF || alu->form.first_type == INTEL_DF;
+    return alu->form.type == INTEL_DF || source_type(alu, 0) == INTEL_DF;
 }
 
 #define STAGED_RESULT 6 /* the temporary after three sources */
@@ -128,6 +128,7 @@ void lower_alu(Emitter *emitter, const MachInst *inst)
     IntelClass class_id = emitter_class(emitter, inst->operands[0]);
     bool is_uniform = class_id == INTEL_CLASS_UNIFORM || class_id == INTEL_CLASS_UNIFORM_FLAG;
     bool is_macro = alu.op >= INTEL_OP_COUNT;
-    FOREACH_SLICE(slice, emitter, is_uniform, is_macro || has_doubles(&alu) ? 8 : 16)
+    bool divides = alu.op == INTEL_MATH && !intel_is_float((IntelType)alu.form.type);
+    FOREACH_SLICE(slice, emitter, is_uniform, is_macro || divides || has_doubles(&alu) ? 8 : 16)
     (is_macro ? multiply_slice : lower_slice)(&alu, slice);
 }

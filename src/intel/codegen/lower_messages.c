@@ -6,47 +6,66 @@
 
 static const Slice whole_register = {0, 8};
 
-/* The half of the temporaries that the last send didn't use. */
-static unsigned take_turn(Emitter *emitter)
+static unsigned other_half(unsigned temporary)
 {
-    return emitter->turn++ % 2 * (INTEL_TEMPORARY_GRFS / 2);
-}
-
-static IntelOperand gather_address(Emitter *emitter, Slice slice, const MachOperand *words,
-                                   unsigned temporary)
-{
-    IntelOperand gathered = emitter_temporary(emitter, temporary, slice, INTEL_UD);
-    if (words[1].kind != MACH_ABSENT)
-        emit_interleave(emitter, slice, temporary, words);
-    else if (slice.lanes == 1)
-        emit_mov(emitter, slice, gathered, emitter_operand(emitter, words[0], slice, INTEL_UD));
-    else
-        return emitter_operand(emitter, words[0], slice, INTEL_UD);
-    return gathered;
+    return HALF_THE_TEMPORARIES - temporary;
 }
 
 /* A reply takes a register for each word even for one lane, so it can't go where uniforms live. */
 static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage message)
 {
-    unsigned reply = INTEL_TEMPORARY_GRFS / 2;
-    IntelOperand address = gather_address(emitter, UNIFORM_SLICE, mach_uses(inst), 0);
-    emit_send(emitter, UNIFORM_SLICE, message,
-              emitter_temporary(emitter, reply, UNIFORM_SLICE, INTEL_UD), address,
-              null_of(INTEL_UD));
+    bool is_global = message.surface == INTEL_SURFACE_A64;
+    unsigned temporary =
+        is_global ? emit_global_address(emitter, inst, UNIFORM_SLICE) : emitter_take_turn(emitter);
+    IntelOperand address = emitter_temporary(emitter, temporary, UNIFORM_SLICE, INTEL_UD);
+    if (!is_global)
+        emit_mov(emitter, UNIFORM_SLICE, address,
+                 emitter_operand(emitter, mach_uses(inst)[0], UNIFORM_SLICE, INTEL_UD));
+    emit_send(emitter, UNIFORM_SLICE, message, address, address, null_of(INTEL_UD));
     MACH_FOREACH_DEF (def, inst)
         if (!def->kill)
             emit_mov(emitter, UNIFORM_SLICE, emitter_operand(emitter, *def, UNIFORM_SLICE, INTEL_D),
-                     emitter_temporary(emitter, reply + (unsigned)(def - inst->operands),
+                     emitter_temporary(emitter, temporary + (unsigned)(def - inst->operands),
                                        UNIFORM_SLICE, INTEL_D));
 }
 
-static IntelOperand gather_data(Emitter *emitter, Slice slice, const MachInst *inst,
-                                unsigned temporary)
+static IntelOperand data_of(Emitter *emitter, Slice slice, const MachInst *inst,
+                            unsigned free_temporary)
 {
-    for (unsigned i = 2; i < inst->use_count; i++)
-        emit_mov(emitter, slice, emitter_temporary(emitter, temporary + i - 2, slice, INTEL_D),
-                 emitter_operand(emitter, mach_uses(inst)[i], slice, INTEL_D));
-    return emitter_temporary(emitter, temporary, slice, INTEL_UD);
+    const MachOperand *data = mach_uses(inst) + INTEL_MESSAGE_DATA;
+    unsigned count = inst->use_count - INTEL_MESSAGE_DATA;
+    if (!count)
+        return null_of(INTEL_UD);
+    if (mach_window_size(data, data + count) == count)
+        return emitter_operand(emitter, *data, slice, INTEL_UD);
+    for (unsigned i = 0; i < count; i++)
+        emit_mov(emitter, slice,
+                 emitter_temporary(emitter, free_temporary + i * slice.lanes / 8, slice, INTEL_D),
+                 emitter_operand(emitter, data[i], slice, INTEL_D));
+    return emitter_temporary(emitter, free_temporary, slice, INTEL_UD);
+}
+
+static void send_slice(Emitter *emitter, const MachInst *inst, IntelMessage message, Slice slice,
+                       IntelOperand address, unsigned free_temporary)
+{
+    bool replies = inst->def_count && emitter_class(emitter, inst->operands[0]) == INTEL_CLASS_LANE;
+    IntelOperand data = data_of(emitter, slice, inst, free_temporary);
+    emit_send(emitter, slice, message,
+              replies ? emitter_operand(emitter, inst->operands[0], slice, INTEL_UD)
+                      : null_of(INTEL_UD),
+              address, data);
+}
+
+static void send_global(Emitter *emitter, const MachInst *inst, IntelMessage message, Slice slice)
+{
+    unsigned temporary = emit_global_address(emitter, inst, slice);
+    unsigned lanes = message.kind == INTEL_ATOMIC ? 8 : slice.lanes;
+    for (unsigned done = 0; done < slice.lanes; done += lanes) {
+        Slice part = {slice.first + done, lanes};
+        send_slice(emitter, inst, message, part,
+                   emitter_temporary(emitter, temporary + done / 4, part, INTEL_UD),
+                   other_half(temporary) + done / 4);
+    }
 }
 
 void lower_message(Emitter *emitter, const MachInst *inst)
@@ -57,18 +76,14 @@ void lower_message(Emitter *emitter, const MachInst *inst)
         load_uniform(emitter, inst, message);
         return;
     }
-    bool is_atomic = message.kind == INTEL_ATOMIC;
-    FOREACH_SLICE(slice, emitter, false, is_atomic ? 8 : 16)
+    FOREACH_SLICE(slice, emitter, false, 16)
     {
-        unsigned temporary = take_turn(emitter);
-        IntelOperand address = gather_address(emitter, slice, mach_uses(inst), temporary);
-        IntelOperand data = null_of(INTEL_UD), dst = data;
-        if (inst->use_count > 2)
-            data = is_atomic ? gather_data(emitter, slice, inst, temporary + 2)
-                             : emitter_operand(emitter, mach_uses(inst)[2], slice, INTEL_UD);
-        if (inst->def_count)
-            dst = emitter_operand(emitter, inst->operands[0], slice, INTEL_UD);
-        emit_send(emitter, slice, message, dst, address, data);
+        if (message.surface == INTEL_SURFACE_A64)
+            send_global(emitter, inst, message, slice);
+        else
+            send_slice(emitter, inst, message, slice,
+                       emitter_operand(emitter, mach_uses(inst)[0], slice, INTEL_UD),
+                       emitter_take_turn(emitter));
     }
 }
 
@@ -80,7 +95,8 @@ static void ignore_mask(const Emitter *emitter)
 /* Reading the reply is what waits for the fence. */
 static void fence(Emitter *emitter, IntelMessageKind kind, IntelSurface surface)
 {
-    IntelOperand reply = emitter_temporary(emitter, take_turn(emitter), whole_register, INTEL_UD);
+    IntelOperand reply =
+        emitter_temporary(emitter, emitter_take_turn(emitter), whole_register, INTEL_UD);
     emit_send(emitter, whole_register, (IntelMessage){.kind = kind, .surface = surface}, reply,
               grf_at(0, INTEL_UD, 1), null_of(INTEL_UD));
     ignore_mask(emitter);
@@ -101,7 +117,8 @@ static void fence_spaces(Emitter *emitter, IntelMessageKind kind, bool local, bo
 static void meet(Emitter *emitter)
 {
     bool is_gen9 = emitter->unit->chip->generation == INTEL_GEN9;
-    IntelOperand payload = emitter_temporary(emitter, take_turn(emitter), whole_register, INTEL_UD);
+    IntelOperand payload =
+        emitter_temporary(emitter, emitter_take_turn(emitter), whole_register, INTEL_UD);
     emit_inst(emitter, INTEL_AND, whole_register, payload, grf_at(BARRIER_ID_BYTE, INTEL_UD, 0),
               immediate_of(is_gen9 ? 0x8f000000 : 0x7f000000, INTEL_UD));
     ignore_mask(emitter);

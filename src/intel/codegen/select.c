@@ -43,6 +43,8 @@ static Wide select_pure(IntelSelector *sel, IrValue value, const IrInst *inst)
         return pick_select(sel, inst);
     if (ir_op_is(inst->op, IR_FLOAT))
         return pick_float(sel, inst);
+    if (inst->type == IR_B64 && (inst->op == IR_ADD || inst->op == IR_PTRADD))
+        return pick_wide_add(sel, inst);
     return ir_op_is(inst->op, IR_CONVERSION) ? pick_resize(sel, inst)
                                              : narrow(pick_integer(sel, inst));
 }
@@ -101,5 +103,6 @@ void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules)
         if (sel.values[value].low.kind != MACH_ABSENT)
             mach_name_words(unit->function, pick_value(&sel, value), ir->names.items[value]);
     pick_finish_prologue(&sel);
+    pick_finish_carry_flags(&sel);
     arena_destroy(scratch);
 }

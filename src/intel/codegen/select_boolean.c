@@ -25,20 +25,25 @@ static bool compares_numbers(const IntelSelector *sel, const IrInst *inst)
 static Operation comparison_of(IntelSelector *sel, const IrInst *inst, bool inverted)
 {
     Comparison comparison = comparisons[inst->op];
+    IntelCondition condition = inverted ? comparison.opposite : comparison.condition;
     IrType size = ir_type_of(sel->ir, inst->args[0]);
-    bool is_float = comparison.type == INTEL_F;
-    if (size < IR_B32 || (size == IR_B64 && !is_float))
+    if (size < IR_B32 || (size == IR_B64 && comparison.type != INTEL_F))
         pick_refuse(sel, inst);
-    Operation operation = {
-        .op = INTEL_CMP,
-        .form = form_of(is_float ? pick_float_type(sel, inst, size) : (IntelType)comparison.type),
-        .source_count = 2,
-        .sets_flag = true};
-    operation.form.condition = inverted ? comparison.opposite : comparison.condition;
-    for (unsigned i = 0; i < 2; i++)
-        operation.sources[i] = is_float ? pick_float_source(sel, inst->args[i])
-                                        : plain(pick_value(sel, inst->args[i]));
-    return operation;
+    if (comparison.type != INTEL_F)
+        return as_test(pick_binary(sel, INTEL_CMP, (IntelType)comparison.type, inst), condition);
+    Input a = pick_float_input(sel, inst, 0), b = pick_float_input(sel, inst, 1);
+    return as_test((Operation){.op = INTEL_CMP, .type = a.type, .inputs = {a, b}}, condition);
+}
+
+/* For a flag alone. Whether some bits are clear is a condition of the `and` that picks them. */
+static Operation flag_test_of(IntelSelector *sel, const IrInst *inst, bool inverted)
+{
+    const IrInst *bits = pick_absorbable(sel, inst->args[0], IR_AND);
+    if (!bits || (inst->op != IR_EQ && inst->op != IR_NE) || bits->type != IR_B32 ||
+        !word_is(pick_word(sel, inst->args[1]), 0))
+        return comparison_of(sel, inst, inverted);
+    return as_test(pick_binary(sel, INTEL_AND, INTEL_D, bits),
+                   (inst->op == IR_EQ) != inverted ? INTEL_EQ : INTEL_NE);
 }
 
 /* A boolean as 0 or all ones. */
@@ -50,13 +55,7 @@ static Word as_number(IntelSelector *sel, IrValue value)
 
 static Operation compare_words(Word a, Word b, IntelCondition condition)
 {
-    Operation operation = {.op = INTEL_CMP,
-                           .form = form_of(INTEL_D),
-                           .sources = {plain(narrow(a)), plain(narrow(b))},
-                           .source_count = 2,
-                           .sets_flag = true};
-    operation.form.condition = condition;
-    return operation;
+    return as_test(operation_of(INTEL_CMP, INTEL_D, a, b), condition);
 }
 
 static bool can_compare_again(const IntelSelector *sel, IrValue value, bool inverted)
@@ -71,7 +70,7 @@ static Operation test_of(IntelSelector *sel, IrValue value, bool inverted)
 {
     value = mach_strip_not(sel->ir, value, &inverted);
     if (can_compare_again(sel, value, inverted))
-        return comparison_of(sel, pick_inst(sel, value), inverted);
+        return flag_test_of(sel, pick_inst(sel, value), inverted);
     return compare_words(as_number(sel, value), mach_constant(0), inverted ? INTEL_EQ : INTEL_NE);
 }
 
@@ -91,12 +90,8 @@ Word pick_choose(IntelSelector *sel, Predicate predicate, Word if_true, Word if_
 {
     if (mach_same(if_true, if_false))
         return if_true;
-    Operation choice = {.op = INTEL_SEL,
-                        .form = form_of(INTEL_D),
-                        .sources = {plain(narrow(if_true)), plain(narrow(if_false))},
-                        .source_count = 2,
-                        .result = true,
-                        .predicate = predicate};
+    Operation choice = operation_of(INTEL_SEL, INTEL_D, if_true, if_false);
+    choice.predicate = predicate;
     return pick_operation(sel, &choice).low;
 }
 
@@ -111,7 +106,7 @@ Wide pick_select(IntelSelector *sel, const IrInst *inst)
 /* A comparison also gives 0 or all ones, in a register of its sources' size. */
 static Word finish_test(IntelSelector *sel, Operation test)
 {
-    test.result = sel->uniform && test.form.type != INTEL_DF;
+    test.result = sel->uniform && test.type != INTEL_DF;
     Word outcome = pick_operation(sel, &test).low;
     if (test.result || !sel->uniform)
         return outcome;
@@ -148,7 +143,7 @@ Word pick_boolean(IntelSelector *sel, IrValue value)
 {
     const IrInst *inst = pick_inst(sel, value);
     if (compares_numbers(sel, inst))
-        return finish_test(sel, comparison_of(sel, inst, false));
+        return finish_test(sel, (sel->uniform ? comparison_of : flag_test_of)(sel, inst, false));
     if (inst->op == IR_SELECT)
         return select_boolean(sel, inst);
     if (inst->op == IR_NOT)

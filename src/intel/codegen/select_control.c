@@ -39,6 +39,10 @@ void pick_enter_block(IntelSelector *sel)
     IrBlockId decider = sel->structure[sel->ir_block].decided_by;
     if (decider && branch_is_divergent(sel->ir, &sel->divergence, decider))
         sel->divergent_depth += decider >= sel->ir_block ? 1 : -1;
+    if (decider >= sel->ir_block)
+        ARRAY_PUSH(sel->scratch, &sel->loops, sel->ir_block);
+    else if (decider && sel->structure[decider].role == STRUCTURE_LATCH)
+        sel->loops.count--;
     IR_FOREACH_PHI (phi, sel->ir, sel->ir_block) {
         sel->loc = pick_inst(sel, phi)->loc;
         for (unsigned half = 0; half < words_in_type((IrType)pick_inst(sel, phi)->type); half++)
@@ -77,7 +81,7 @@ static void select_branch(IntelSelector *sel, IrValue condition)
     goes_on.inverted ^= ir_block(sel->ir, sel->ir_block)->succs[0] != sel->ir_block + 1;
     MachInst *branch =
         pick_append(sel, sel->uniform ? INTEL_UNIFORM_BRANCH : INTEL_DIVERGENT_BRANCH, 0, 1);
-    branch->operands[0] = pick_predicate_use(branch, goes_on);
+    branch->operands[0] = pick_predicate_use(sel, branch, goes_on);
     branch->flags = MACH_KEEP | MACH_PINNED;
 }
 

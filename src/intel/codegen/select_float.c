@@ -27,19 +27,23 @@ static const FloatForm forms[IR_OP_COUNT] = {
     [IR_NATIVE_COS] = {INTEL_MATH, 0, INTEL_MATH_COS, false},
 };
 
-IntelType pick_float_type(const IntelSelector *sel, const IrInst *inst, IrType type)
+static IntelType float_type(IntelSelector *sel, const IrInst *inst, IrType type)
 {
     if (type == IR_B64 && !sel->unit->chip->has_64_bit)
         job_fail(sel->scratch->job, inst->loc, "double precision is not supported on %s",
                  sel->unit->chip->name);
+    sel->unit->has_floats = true;
     return type == IR_B16 ? INTEL_HF : type == IR_B32 ? INTEL_F : INTEL_DF;
 }
 
-Source pick_float_source(IntelSelector *sel, IrValue value)
+Input pick_float_input(IntelSelector *sel, const IrInst *inst, unsigned index)
 {
-    Source source = {0};
-    source.value = pick_value(sel, mach_strip_sign(sel->ir, value, &source));
-    return source;
+    Source sign = {0};
+    IrValue value = mach_strip_sign(sel->ir, inst->args[index], &sign);
+    return (Input){.value = pick_value(sel, value),
+                   .type = float_type(sel, inst, ir_type_of(sel->ir, value)),
+                   .neg = sign.neg,
+                   .abs = sign.abs};
 }
 
 static Wide change_sign(IntelSelector *sel, const IrInst *inst)
@@ -55,17 +59,18 @@ static Wide change_sign(IntelSelector *sel, const IrInst *inst)
 
 static Wide convert(IntelSelector *sel, const IrInst *inst)
 {
-    IrType from = ir_type_of(sel->ir, inst->args[0]);
     IntelType integer = inst->op == IR_S2F || inst->op == IR_F2S ? INTEL_D : INTEL_UD;
     bool from_integer = inst->op == IR_S2F || inst->op == IR_U2F;
     bool to_integer = inst->op == IR_F2S || inst->op == IR_F2U;
     if (!from_integer && !to_integer && inst->op != IR_FCONVERT)
         pick_refuse(sel, inst);
-    Operation move = {.op = INTEL_MOV, .source_count = 1, .result = true};
-    move.form.type = to_integer ? integer : pick_float_type(sel, inst, (IrType)inst->type);
-    move.form.first_type = from_integer ? integer : pick_float_type(sel, inst, from);
-    move.sources[0] = from_integer ? plain(pick_value(sel, inst->args[0]))
-                                   : pick_float_source(sel, inst->args[0]);
+    Operation move = {.op = INTEL_MOV,
+                      .type = to_integer ? integer : float_type(sel, inst, (IrType)inst->type),
+                      .result = true};
+    move.inputs[0] =
+        from_integer ? pick_part(sel, inst->args[0], integer) : pick_float_input(sel, inst, 0);
+    if (move.type == INTEL_DF && from_integer) /* bytes don't convert to 64 bits */
+        move.inputs[0] = input_of(pick_word(sel, inst->args[0]), integer);
     return pick_operation(sel, &move);
 }
 
@@ -75,18 +80,18 @@ Wide pick_float(IntelSelector *sel, const IrInst *inst)
         return change_sign(sel, inst);
     if (ir_op_is(inst->op, IR_CONVERSION))
         return convert(sel, inst);
-    IntelType type = pick_float_type(sel, inst, (IrType)inst->type);
+    IntelType type = float_type(sel, inst, (IrType)inst->type);
     FloatForm form = forms[inst->op];
     if (!form.op || type == INTEL_HF || (type == INTEL_DF && !form.takes_doubles))
         pick_refuse(sel, inst);
 
-    Operation operation = {
-        .op = form.op, .form = form_of(type), .source_count = inst->arg_count, .result = true};
-    operation.form.condition = form.condition;
-    operation.form.function = form.function;
+    Operation operation = {.op = form.op,
+                           .type = type,
+                           .condition = form.condition,
+                           .function = form.function,
+                           .result = true};
     for (unsigned i = 0; i < inst->arg_count; i++) /* mad has its addend first */
-        operation.sources[inst->arg_count == 3 ? (i + 1) % 3 : i] =
-            pick_float_source(sel, inst->args[i]);
-    operation.sources[1].neg ^= inst->op == IR_FSUB;
+        operation.inputs[inst->arg_count == 3 ? (i + 1) % 3 : i] = pick_float_input(sel, inst, i);
+    operation.inputs[1].neg ^= inst->op == IR_FSUB;
     return pick_operation(sel, &operation);
 }

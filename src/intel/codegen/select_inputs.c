@@ -35,12 +35,9 @@ static Word payload_byte(IntelSelector *sel, Word offset)
 {
     if (offset.kind != MACH_CONSTANT)
         return pick_op1(sel, INTEL_PAYLOAD_BYTE, INTEL_UD, offset);
-    Operation move = {
-        .op = INTEL_MOV,
-        .form = {.type = INTEL_UD, .first_type = INTEL_UB, .first_byte = offset.value % 4},
-        .sources = {plain(narrow(payload_word(offset.value & ~3u)))},
-        .source_count = 1,
-        .result = true};
+    Operation move = operation_of(INTEL_MOV, INTEL_UD, payload_word(offset.value & ~3u), (Word){0});
+    move.inputs->type = INTEL_UB;
+    move.inputs->byte = offset.value % 4;
     return pick_operation(sel, &move).low;
 }
 
@@ -167,12 +164,9 @@ void pick_finish_prologue(IntelSelector *sel)
     Word thread = pick_op2(sel, INTEL_AND, INTEL_UD, mach_special(INTEL_SCRATCH_BASE),
                            mach_constant(INTEL_SCRATCH_BASE_MASK));
     sel->uniform = false;
-    Operation scale = {.op = INTEL_MUL,
-                       .form = {.type = INTEL_UD, .first_type = INTEL_UD, .other_type = INTEL_UW},
-                       .sources = {plain(narrow(lane_ids(sel, INTEL_SPECIAL_LANE))),
-                                   plain(narrow(mach_constant(stats->private_bytes)))},
-                       .source_count = 2,
-                       .result = true};
+    Operation scale = operation_of(INTEL_MUL, INTEL_UD, lane_ids(sel, INTEL_SPECIAL_LANE),
+                                   mach_constant(stats->private_bytes));
+    scale.inputs[1].type = INTEL_UW;
     Word base = pick_add(sel, pick_operation(sel, &scale).low, thread);
     mach_append(sel->function, 0, mach_copy(sel->function, sel->private_base, base, sel->loc));
 }

@@ -1,6 +1,6 @@
-/* Integers of up to 32 bits, and changes of size. Wider arithmetic has been split before. */
+/* Integers of up to 32 bits, and changes of size. Any source can be a byte or a half of
+ * its word, which saves the instruction that would extend it. */
 #include "intel/codegen/selector.h"
-#include "ir/known_bits.h"
 
 typedef struct IntegerForm {
     uint8_t op, type, condition;
@@ -26,74 +26,141 @@ static const IntegerForm forms[IR_OP_COUNT] = {
     [IR_SMULHI] = {INTEL_MULTIPLY_HIGH, INTEL_D, 0},
 };
 
-static Word apply(IntelSelector *sel, IntegerForm form, Source a, Source b)
+static bool is_constant(const IntelSelector *sel, IrValue value, uint64_t bits)
 {
-    Operation operation = {.op = form.op,
-                           .form = form_of((IntelType)form.type),
-                           .sources = {a, b},
-                           .source_count = b.value.low.kind == MACH_ABSENT ? 1 : 2,
-                           .result = true};
-    operation.form.condition = form.condition;
-    return pick_operation(sel, &operation).low;
+    return ir_is_const(sel->ir, value) && pick_inst(sel, value)->bits == bits;
 }
 
-static Source source_of(IntelSelector *sel, IrValue value)
+static IntelType narrow_type(unsigned bytes, bool is_signed)
 {
-    return plain(narrow(pick_word(sel, value)));
+    return bytes == 1 ? (is_signed ? INTEL_B : INTEL_UB) : is_signed ? INTEL_W : INTEL_UW;
+}
+
+static Input extended_part(IntelSelector *sel, const IrInst *inst)
+{
+    IrValue value = inst->args[0];
+    const IntelComponent *loaded = pick_component(sel, value);
+    return (Input){.value = narrow(loaded ? loaded->word : pick_word(sel, value)),
+                   .type =
+                       narrow_type(ir_type_bytes(ir_type_of(sel->ir, value)), inst->op == IR_SEXT),
+                   .byte = loaded ? loaded->byte : 0};
+}
+
+/* The byte or half of a word that a shift, a mask or both pick out. Absent if they pick another. */
+static Input masked_part(IntelSelector *sel, const IrInst *inst)
+{
+    unsigned bytes = 0, byte = 0;
+    IrValue word = inst->args[0];
+    const IrInst *shift = inst;
+    if (inst->op == IR_AND) {
+        bytes = is_constant(sel, inst->args[1], UINT8_MAX)    ? 1
+                : is_constant(sel, inst->args[1], UINT16_MAX) ? 2
+                                                              : 0;
+        if (!bytes)
+            return (Input){0};
+        shift = pick_inst(sel, word);
+    }
+    for (unsigned at = 1; at < 4 && (shift->op == IR_LSHR || shift->op == IR_ASHR); at++) {
+        if (is_constant(sel, shift->args[1], (uint64_t)8 * at) &&
+            (bytes ? at % bytes == 0 : at > 1)) {
+            byte = at;
+            word = shift->args[0];
+        }
+    }
+    if (!bytes && !byte)
+        return (Input){0};
+    return (Input){.value = narrow(pick_word(sel, word)),
+                   .type = narrow_type(bytes ? bytes : 4 - byte, inst->op == IR_ASHR),
+                   .byte = (uint8_t)byte};
+}
+
+static Input narrow_part(IntelSelector *sel, const IrInst *inst)
+{
+    if (inst->op == IR_ZEXT || inst->op == IR_SEXT)
+        return ir_type_of(sel->ir, inst->args[0]) == IR_B1 ? (Input){0} : extended_part(sel, inst);
+    bool may_pick = inst->op == IR_AND || inst->op == IR_LSHR || inst->op == IR_ASHR;
+    return may_pick && inst->type == IR_B32 ? masked_part(sel, inst) : (Input){0};
+}
+
+Input pick_part(IntelSelector *sel, IrValue value, IntelType type)
+{
+    const IrInst *inst = pick_inst(sel, value);
+    if (inst->op == IR_SYSTEM && inst->index < IR_GROUP_ID && is_divergent(&sel->divergence, value))
+        return input_of(mach_special(INTEL_SPECIAL_LOCAL_ID + inst->index - IR_LOCAL_ID), INTEL_UW);
+    Input part = inst->block == sel->ir_block ? narrow_part(sel, inst) : (Input){0};
+    bool is_signed = part.type == INTEL_B || part.type == INTEL_W;
+    if (part.value.low.kind == MACH_ABSENT || (is_signed && type == INTEL_UD))
+        return input_of(pick_word(sel, value), type);
+    return part;
+}
+
+static Input whole(IntelSelector *sel, IrValue value, IntelType type)
+{
+    return input_of(pick_word(sel, value), type);
+}
+
+/* One input at most is narrow, so that the operation is on 32 bits. The second, and so a shift's
+ * count, is narrow only if the two may change places. */
+Operation pick_binary(IntelSelector *sel, IntelOp op, IntelType type, const IrInst *inst)
+{
+    Input a = pick_part(sel, inst->args[0], type);
+    bool is_shift = op == INTEL_SHL || op == INTEL_SHR || op == INTEL_ASR;
+    Input b = (a.type != type || is_shift ? whole : pick_part)(sel, inst->args[1], type);
+    return (Operation){.op = op, .type = type, .inputs = {a, b}, .result = true};
 }
 
 /* In a logical instruction, the negation modifier inverts the bits. */
-static Source logical_source(IntelSelector *sel, IrValue value)
+static void absorb_nots(IntelSelector *sel, Operation *operation, const IrInst *inst)
 {
-    const IrInst *inst = pick_inst(sel, value);
-    Source source = source_of(sel, inst->op == IR_NOT ? inst->args[0] : value);
-    source.neg = inst->op == IR_NOT;
-    return source;
+    for (unsigned i = 0; i < 2; i++) {
+        const IrInst *source = pick_inst(sel, inst->args[i]);
+        if (source->op == IR_NOT) {
+            operation->inputs[i] = whole(sel, source->args[0], INTEL_D);
+            operation->inputs[i].neg = true;
+        }
+    }
 }
 
-/* x + zext(condition) is a predicated increment: the carry of a wide addition. */
+/* x + zext(condition) is a predicated increment. */
+static Word step_if(IntelSelector *sel, IrValue start, IrValue condition, uint32_t step)
+{
+    Word sum = pick_in_class(sel, INTEL_CLASS_LANE, pick_word(sel, start));
+    Operation add = operation_of(INTEL_ADD, INTEL_D, sum, mach_constant(step));
+    add.predicate = pick_predicate(sel, condition);
+    add.kept = sum;
+    return pick_operation(sel, &add).low;
+}
+
 static Word add_or_subtract(IntelSelector *sel, const IrInst *inst)
 {
     bool subtracts = inst->op == IR_SUB;
-    for (unsigned side = subtracts; side < 2; side++) {
+    for (unsigned side = subtracts; side < 2 && !sel->uniform; side++) {
         const IrInst *carry = pick_absorbable(sel, inst->args[side], IR_ZEXT);
-        if (!carry || ir_type_of(sel->ir, carry->args[0]) != IR_B1 || sel->uniform)
-            continue;
-        Word sum = pick_in_class(sel, INTEL_CLASS_LANE, pick_word(sel, inst->args[!side]));
-        Operation step = {.op = INTEL_ADD,
-                          .form = form_of(INTEL_D),
-                          .sources = {plain(narrow(sum)),
-                                      plain(narrow(mach_constant(subtracts ? UINT32_MAX : 1)))},
-                          .source_count = 2,
-                          .result = true,
-                          .predicate = pick_predicate(sel, carry->args[0]),
-                          .kept = sum};
-        return pick_operation(sel, &step).low;
-    }
-    Source a = source_of(sel, inst->args[0]), b = source_of(sel, inst->args[1]);
-    if (!subtracts)
-        return pick_add(sel, a.value.low, b.value.low);
-    b.neg = true;
-    return apply(sel, (IntegerForm){INTEL_ADD, INTEL_D, 0}, a, b);
-}
-
-/* The multiplier takes 32 by 16 bits in one step. */
-static Word multiply(IntelSelector *sel, const IrInst *inst)
-{
-    for (unsigned side = 2; side--;) {
-        bool is_unsigned = inst->type < IR_B32 || ir_fits_unsigned(sel->ir, inst->args[side], 16);
-        if (!is_unsigned && !ir_fits_signed(sel->ir, inst->args[side], 16))
-            continue;
-        Operation operation = {
-            .op = INTEL_MUL, .form = form_of(INTEL_D), .source_count = 2, .result = true};
-        operation.form.other_type = is_unsigned ? INTEL_UW : INTEL_W;
-        operation.sources[0] = source_of(sel, inst->args[!side]);
-        operation.sources[1] = source_of(sel, inst->args[side]);
-        return pick_operation(sel, &operation).low;
+        if (carry && ir_type_of(sel->ir, carry->args[0]) == IR_B1)
+            return step_if(sel, inst->args[!side], carry->args[0], subtracts ? UINT32_MAX : 1);
+        const IrInst *product = subtracts ? NULL : pick_absorbable_product(sel, inst->args[side]);
+        if (product)
+            return pick_multiply(sel, product, pick_word(sel, inst->args[!side]));
     }
     Word a = pick_word(sel, inst->args[0]), b = pick_word(sel, inst->args[1]);
-    return pick_op2(sel, sel->unit->chip->has_64_bit ? INTEL_MUL : INTEL_MULTIPLY_LOW, INTEL_D, a,
-                    b);
+    if (!subtracts &&
+        (word_is(a, 0) || word_is(b, 0) || (pick_is_scalar(sel, a) && b.kind == MACH_CONSTANT)))
+        return pick_add(sel, a, b);
+    Operation add = pick_binary(sel, INTEL_ADD, INTEL_D, inst);
+    if (subtracts) {
+        add.inputs[1] = input_of(b, INTEL_D);
+        add.inputs[1].neg = true;
+    }
+    return pick_operation(sel, &add).low;
+}
+
+static Word divide(IntelSelector *sel, const IrInst *inst)
+{
+    Word a = pick_word(sel, inst->args[0]), b = pick_word(sel, inst->args[1]);
+    bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM;
+    Operation math = operation_of(INTEL_MATH, is_signed ? INTEL_D : INTEL_UD, a, b);
+    math.function = inst->op == IR_SDIV || inst->op == IR_UDIV ? INTEL_MATH_IQOT : INTEL_MATH_IREM;
+    return pick_operation(sel, &math).low;
 }
 
 static Word funnel(IntelSelector *sel, const IrInst *inst)
@@ -115,6 +182,38 @@ static Word funnel(IntelSelector *sel, const IrInst *inst)
     return pick_op2(sel, INTEL_OR, INTEL_D, high, pick_op2(sel, INTEL_SHR, INTEL_UD, low, count));
 }
 
+static Word move_part(IntelSelector *sel, Input part)
+{
+    Operation move = {.op = INTEL_MOV, .type = INTEL_D, .inputs = {part}, .result = true};
+    return pick_operation(sel, &move).low;
+}
+
+static Word apply_unary(IntelSelector *sel, const IrInst *inst, IntegerForm form)
+{
+    Word result = pick_op1(sel, form.op, (IntelType)form.type, pick_word(sel, inst->args[0]));
+    if (inst->op != IR_CTZ)
+        return result;
+    Operation least = operation_of(INTEL_SEL, INTEL_UD, result, mach_constant(32));
+    least.condition = INTEL_LT;
+    return pick_operation(sel, &least).low;
+}
+
+static Word apply_binary(IntelSelector *sel, const IrInst *inst, IntegerForm form)
+{
+    if (form.op == INTEL_MULTIPLY_HIGH) {
+        Word a = pick_word(sel, inst->args[0]), b = pick_word(sel, inst->args[1]);
+        return pick_op2(sel, form.op, (IntelType)form.type, a, b);
+    }
+    Input part = inst->op == IR_AND ? narrow_part(sel, inst) : (Input){0};
+    if (part.byte)
+        return move_part(sel, part);
+    Operation operation = pick_binary(sel, (IntelOp)form.op, (IntelType)form.type, inst);
+    operation.condition = form.condition;
+    if (intel_ops[form.op].properties & INTEL_OP_LOGIC)
+        absorb_nots(sel, &operation, inst);
+    return pick_operation(sel, &operation).low;
+}
+
 Word pick_integer(IntelSelector *sel, const IrInst *inst)
 {
     if (inst->type == IR_B64)
@@ -122,21 +221,14 @@ Word pick_integer(IntelSelector *sel, const IrInst *inst)
     if (inst->op == IR_ADD || inst->op == IR_PTRADD || inst->op == IR_SUB)
         return add_or_subtract(sel, inst);
     if (inst->op == IR_MUL)
-        return multiply(sel, inst);
+        return pick_multiply(sel, inst, (Word){0});
+    if (inst->op >= IR_UDIV && inst->op <= IR_SREM)
+        return divide(sel, inst);
     if (inst->op == IR_FUNNEL)
         return funnel(sel, inst);
-
-    IntegerForm form = forms[inst->op];
-    if (!form.op)
+    if (!forms[inst->op].op)
         pick_refuse(sel, inst);
-    bool is_logical = inst->op == IR_AND || inst->op == IR_OR || inst->op == IR_XOR;
-    Source sources[2] = {0};
-    for (unsigned i = 0; i < inst->arg_count; i++)
-        sources[i] = (is_logical ? logical_source : source_of)(sel, inst->args[i]);
-    Word result = apply(sel, form, sources[0], sources[1]);
-    if (inst->op != IR_CTZ)
-        return result;
-    return apply(sel, forms[IR_UMIN], plain(narrow(result)), plain(narrow(mach_constant(32))));
+    return (inst->arg_count == 1 ? apply_unary : apply_binary)(sel, inst, forms[inst->op]);
 }
 
 static Word extend(IntelSelector *sel, const IrInst *inst)
@@ -151,14 +243,7 @@ static Word extend(IntelSelector *sel, const IrInst *inst)
     if (from == IR_B1)
         return pick_choose(sel, pick_predicate(sel, value),
                            mach_constant(is_signed ? UINT32_MAX : 1), mach_constant(0));
-    const IntelComponent *loaded = pick_component(sel, value);
-    Operation move = {.op = INTEL_MOV, .form = form_of(INTEL_D), .source_count = 1, .result = true};
-    move.form.first_type = from == IR_B8 ? (is_signed ? INTEL_B : INTEL_UB)
-                           : is_signed   ? INTEL_W
-                                         : INTEL_UW;
-    move.form.first_byte = loaded ? loaded->byte : 0;
-    move.sources[0] = plain(narrow(loaded ? loaded->word : pick_word(sel, value)));
-    return pick_operation(sel, &move).low;
+    return move_part(sel, extended_part(sel, inst));
 }
 
 Wide pick_resize(IntelSelector *sel, const IrInst *inst)

@@ -17,7 +17,7 @@ typedef struct Access {
     const IrInst *inst;
     IntelSurface surface;
     unsigned bytes;
-    Wide address;
+    Word address; /* if it has 32 bits */
 } Access;
 
 static Access begin_access(IntelSelector *sel, const IrInst *inst, IrType type)
@@ -26,12 +26,12 @@ static Access begin_access(IntelSelector *sel, const IrInst *inst, IrType type)
     if (space == IR_SPACE_GENERIC)
         pick_refuse(sel, inst);
     Access access = {sel, inst, INTEL_SURFACE_A64, inst->width * ir_type_bytes(type),
-                     pick_value(sel, ir_args(inst)[0])};
+                     pick_word(sel, ir_args(inst)[0])};
     if (space == IR_SPACE_LOCAL)
         access.surface = INTEL_SURFACE_SLM;
     if (space == IR_SPACE_PRIVATE) {
         access.surface = INTEL_SURFACE_SCRATCH;
-        access.address.low = pick_add(sel, pick_private_base(sel), access.address.low);
+        access.address = pick_add(sel, pick_private_base(sel), access.address);
     }
     return access;
 }
@@ -44,48 +44,40 @@ static unsigned piece_bytes(const Access *access, unsigned offset)
     return access->inst->access.align_log2 >= 2 ? MIN(left / 4, (unsigned)MAX_PIECE_WORDS) * 4 : 4;
 }
 
-static Wide address_of_piece(const Access *access, unsigned offset)
+static Address address_of_piece(const Access *access, unsigned offset)
 {
     IntelSelector *sel = access->sel;
-    Wide address = {pick_add(sel, access->address.low, mach_constant(offset)),
-                    access->address.high};
-    bool may_carry = offset >> access->inst->access.align_log2;
-    if (access->surface != INTEL_SURFACE_A64 || !may_carry)
-        return address;
-    Operation wrapped = {
-        .op = INTEL_CMP,
-        .form = form_of(INTEL_UD),
-        .sources = {plain(narrow(address.low)), plain(narrow(mach_constant(offset)))},
-        .source_count = 2,
-        .sets_flag = true};
-    wrapped.form.condition = INTEL_LT;
-    Word next = pick_add(sel, address.high, mach_constant(1));
-    address.high =
-        pick_choose(sel, (Predicate){pick_operation(sel, &wrapped).low, false}, next, address.high);
-    return address;
+    if (access->surface == INTEL_SURFACE_A64)
+        return pick_global_address(sel, access->inst, offset);
+    Word address = pick_add(sel, access->address, mach_constant(offset));
+    return (Address){
+        .words = {sel->uniform ? address : pick_in_class(sel, INTEL_CLASS_LANE, address)}};
 }
 
 static MachInst *send(const Access *access, IntelMessage message, unsigned offset, const Word *data,
                       unsigned data_count, unsigned result_count)
 {
     IntelSelector *sel = access->sel;
-    Wide address = address_of_piece(access, offset);
-    Word uses[2 + MAX_PIECE_WORDS] = {address.low, address.high};
-    /* Lowering gathers a uniform or 64-bit address, and an atomic's data, in registers of its own.
-     */
-    bool in_place = message.kind != INTEL_ATOMIC;
-    if (access->surface != INTEL_SURFACE_A64 && !sel->uniform)
-        uses[0] = pick_in_class(sel, INTEL_CLASS_LANE, uses[0]);
+    Address address = address_of_piece(access, offset);
+    Word uses[INTEL_MESSAGE_DATA + MAX_PIECE_WORDS];
+    memcpy(uses, address.words, sizeof address.words);
+    /* Lowering gathers the two words of a compare-and-swap in registers of its own. */
+    bool in_place = message.kind != INTEL_ATOMIC || data_count == 1;
     for (unsigned i = 0; i < data_count; i++) {
         Word word = data[i];
         /* A message's two payloads may not overlap. */
-        if (in_place && (!pick_is_in(sel, word, INTEL_CLASS_LANE) || mach_same(word, uses[0])))
+        bool overlaps = access->surface != INTEL_SURFACE_A64 && mach_same(word, uses[0]);
+        if (in_place && (!pick_is_in(sel, word, INTEL_CLASS_LANE) || overlaps))
             word = pick_copy(sel, INTEL_CLASS_LANE, word);
-        uses[2 + i] = mach_with(word, i && in_place ? MACH_FOLLOWS : 0);
+        uses[INTEL_MESSAGE_DATA + i] = mach_with(word, i && in_place ? MACH_FOLLOWS : 0);
     }
 
-    MachInst *inst = pick_append(sel, INTEL_MESSAGE, result_count, 2 + data_count);
+    MachInst *inst = pick_append(sel, INTEL_MESSAGE, result_count + address.needs_flag,
+                                 INTEL_MESSAGE_DATA + data_count);
     memcpy(mach_uses(inst), uses, inst->use_count * sizeof *uses);
+    inst->modifiers = address.modifiers;
+    if (address.needs_flag)
+        inst->operands[result_count] = pick_carry_flag(sel);
     for (unsigned i = 0; i < result_count; i++)
         inst->operands[i] =
             sel->uniform
@@ -93,7 +85,7 @@ static MachInst *send(const Access *access, IntelMessage message, unsigned offse
                 : mach_with(mach_new_value(sel->function, INTEL_CLASS_LANE), i ? MACH_FOLLOWS : 0);
     message.surface = access->surface;
     memcpy(&inst->immediate, &message, sizeof message);
-    if (data_count) {
+    if (data_count || message.kind == INTEL_ATOMIC) {
         inst->flags = MACH_KEEP;
         inst->writes = 1 << access->surface;
         sel->unit->writes_global |= access->surface == INTEL_SURFACE_A64;
@@ -120,9 +112,8 @@ static void load_piece(const Access *access, unsigned offset, unsigned bytes, Wo
     unsigned count = (bytes + 3) / 4;
     if (load->access.space == IR_SPACE_ARGUMENT) {
         for (unsigned i = 0; i < count; i++)
-            words[i] =
-                pick_payload(sel, pick_add(sel, access->address.low, mach_constant(offset + 4 * i)),
-                             MIN(bytes, 4u));
+            words[i] = pick_payload(
+                sel, pick_add(sel, access->address, mach_constant(offset + 4 * i)), MIN(bytes, 4u));
         return;
     }
     MachInst *inst = send(access, transfer(access, bytes, false), offset, NULL, 0, count);
@@ -200,6 +191,10 @@ Word pick_atomic(IntelSelector *sel, IrValue atomic)
         data[i] = pick_word(sel, inst->args[count - i]);
     sel->unit->kernel->has_global_atomics |= access.surface == INTEL_SURFACE_A64;
     IntelMessage message = {.kind = INTEL_ATOMIC, .count = 4, .atomic = inst->access.atomic};
-    MachInst *sent = send(&access, message, 0, data, count, sel->use_counts[atomic] != 0);
-    return sent->def_count ? sent->operands[0] : (Word){0};
+    if (count == 1 && (message.atomic == IR_ATOMIC_ADD || message.atomic == IR_ATOMIC_SUB) &&
+        word_is(data[0], 1))
+        count = 0;
+    bool is_read = sel->use_counts[atomic];
+    MachInst *sent = send(&access, message, 0, data, count, is_read);
+    return is_read ? sent->operands[0] : (Word){0};
 }

@@ -21,11 +21,12 @@ typedef struct IntelComponent {
     uint8_t byte;
 } IntelComponent;
 
-typedef struct RecentConstant {
-    Word copy;
-    uint32_t bits;
-    MachBlockId block;
-} RecentConstant;
+/* A uniform helper that the IR doesn't have: a constant in a register, or `op` of two words. */
+typedef struct Helper {
+    Word result, first, second;
+    unsigned op;
+    MachBlockId block; /* from the prologue, it serves all blocks */
+} Helper;
 
 typedef struct IntelSelector {
     Arena *scratch;
@@ -40,25 +41,42 @@ typedef struct IntelSelector {
     Wide *values; /* for each IR value. A load's is the index of its first component */
     ARRAY(IntelComponent) components;
     Word private_base; /* each lane's, once something needs it */
-    RecentConstant recent_constants[16];
+    Helper helpers[32];
+    unsigned hoisted_helpers;
+    U32Array carry_flags; /* see pick_carry_flag() */
+    bool reads_uniform_flag;
 
     IrBlockId ir_block;
     MachBlockId block;
     SourceLoc loc;
     bool uniform;             /* the instruction being selected is */
     unsigned divergent_depth; /* how many divergent ifs and loops it stands in */
+    U32Array loops;           /* the headers of all loops that it stands in */
 } IntelSelector;
+
+/* A narrow input is the part of its word from `byte` on, extended as its type says. */
+typedef struct Input {
+    Wide value;
+    uint8_t type, byte;
+    bool neg, abs;
+} Input;
 
 /* One ALU instruction. With no `result`, it only sets a flag. */
 typedef struct Operation {
     unsigned op; /* IntelOp or IntelMacro */
-    IntelForm form;
-    Source sources[3];
-    unsigned source_count;
+    uint8_t type, condition, function;
+    Input inputs[3]; /* the last ones may be absent */
     bool result, sets_flag;
     Predicate predicate;
     Word kept; /* what the result is where the predicate doesn't hold */
 } Operation;
+
+/* The first uses of an INTEL_MESSAGE, and its modifiers. */
+typedef struct Address {
+    Word words[INTEL_MESSAGE_DATA];
+    uint16_t modifiers;
+    bool needs_flag;
+} Address;
 
 static inline const IrInst *pick_inst(const IntelSelector *sel, IrValue value)
 {
@@ -70,9 +88,33 @@ static inline bool pick_is_in(const IntelSelector *sel, Word word, IntelClass cl
     return word.kind == MACH_VALUE && mach_class_of(sel->function, word.value) == class_id;
 }
 
-static inline IntelForm form_of(IntelType type)
+/* Whether the word is there and the same in all lanes. */
+static inline bool pick_is_scalar(const IntelSelector *sel, Word word)
 {
-    return (IntelForm){.type = type, .first_type = type, .other_type = type};
+    if (word.kind == MACH_SPECIAL)
+        return word.value < INTEL_SPECIAL_LOCAL_ID || word.value == INTEL_SPECIAL_WIDTH;
+    return word.kind == MACH_CONSTANT || pick_is_in(sel, word, INTEL_CLASS_UNIFORM);
+}
+
+static inline Input input_of(Word word, IntelType type)
+{
+    return (Input){.value = narrow(word), .type = type};
+}
+
+/* With one type for all, and `b` absent if there is one source. */
+static inline Operation operation_of(unsigned op, IntelType type, Word a, Word b)
+{
+    return (Operation){
+        .op = op, .type = type, .inputs = {input_of(a, type), input_of(b, type)}, .result = true};
+}
+
+/* Makes it set a flag, and give nothing else. */
+static inline Operation as_test(Operation operation, IntelCondition condition)
+{
+    operation.condition = condition;
+    operation.sets_flag = true;
+    operation.result = false;
+    return operation;
 }
 
 /* instructions.c: legal instructions from any operands. */
@@ -80,17 +122,21 @@ static inline IntelForm form_of(IntelType type)
 /* Appends an instruction whose operands the caller fills in. Valid until the next one. */
 MachInst *pick_append(IntelSelector *sel, unsigned op, unsigned def_count, unsigned use_count);
 
-/* Returns the result, or else the flag. */
+/* Returns what it defines: the words of the result, then the flag. */
 Wide pick_operation(IntelSelector *sel, Operation *operation);
 Word pick_op1(IntelSelector *sel, unsigned op, IntelType type, Word a);
 Word pick_op2(IntelSelector *sel, unsigned op, IntelType type, Word a, Word b);
 Word pick_add(IntelSelector *sel, Word a, Word b);
 
+/* An addition or a shift of scalar words, done once even for a per-lane instruction. */
+Word pick_scalar(IntelSelector *sel, IntelOp op, Word a, Word b);
+Word pick_in_register(IntelSelector *sel, Word word);
+
 Word pick_copy(IntelSelector *sel, IntelClass to, Word word);
 Word pick_in_class(IntelSelector *sel, IntelClass class_id, Word word);
 
 /* The use that makes an instruction, just appended, depend on the predicate. */
-Word pick_predicate_use(MachInst *inst, Predicate predicate);
+Word pick_predicate_use(IntelSelector *sel, MachInst *inst, Predicate predicate);
 
 /* select.c */
 
@@ -122,13 +168,35 @@ void pick_finish_prologue(IntelSelector *sel);
 
 /* select_integer.c */
 
+/* For an instruction that reads an IntelType of 32 bits: the value, or a narrow part of a word that
+ * extends to it. */
+Input pick_part(IntelSelector *sel, IrValue value, IntelType type);
+Operation pick_binary(IntelSelector *sel, IntelOp op, IntelType type, const IrInst *inst);
 Word pick_integer(IntelSelector *sel, const IrInst *inst);
 Wide pick_resize(IntelSelector *sel, const IrInst *inst);
 
+/* select_multiply.c */
+
+/* The addend may be absent. A shift by a constant counts as a product. */
+Word pick_multiply(IntelSelector *sel, const IrInst *product, Word addend);
+
+/* The instruction that defines `value`, if an addition can take it in as a product. */
+const IrInst *pick_absorbable_product(const IntelSelector *sel, IrValue value);
+
+/* select_address.c */
+
+Wide pick_wide_add(IntelSelector *sel, const IrInst *inst);
+
+/* Of the part of an access that starts `offset` bytes in. */
+Address pick_global_address(IntelSelector *sel, const IrInst *access, unsigned offset);
+
+/* A flag that one instruction writes and reads. */
+Word pick_carry_flag(IntelSelector *sel);
+void pick_finish_carry_flags(IntelSelector *sel);
+
 /* select_float.c */
 
-IntelType pick_float_type(const IntelSelector *sel, const IrInst *inst, IrType type);
-Source pick_float_source(IntelSelector *sel, IrValue value);
+Input pick_float_input(IntelSelector *sel, const IrInst *inst, unsigned index);
 Wide pick_float(IntelSelector *sel, const IrInst *inst);
 
 /* select_boolean.c */

@@ -88,9 +88,11 @@ static IntelFrame frame_for(const IntelUnit *unit, unsigned simd)
     frame.payload = 1 + (unit->kernel->wants_local_ids ? 3 * id_grfs : 1); /* never none */
     frame.lane_ids =
         frame.payload + (unit->kernel->payload_bytes + INTEL_GRF_BYTES - 1) / INTEL_GRF_BYTES;
-    frame.uniforms = frame.lane_ids + id_grfs;
+    frame.uniforms = frame.lane_ids + (unit->reads_lane_ids ? id_grfs : 0);
     frame.temporaries = (unsigned)align_up(frame.uniforms + uniform_grfs(unit), 2);
-    frame.lanes = frame.temporaries + INTEL_TEMPORARY_GRFS;
+    frame.lanes = frame.temporaries + INTEL_TEMPORARY_GRFS + (simd > 8 ? 2 : 0);
+    if (!unit->reads_lane_ids) /* only the prologue needs them, to address the spill slots */
+        frame.lane_ids = frame.lanes - id_grfs;
     return frame;
 }
 

@@ -30,7 +30,7 @@ typedef enum IntelMacro {
     INTEL_SHUFFLE,
     INTEL_PAYLOAD_BYTE, /* the byte of the payload at a computed offset */
     INTEL_ADDRESS,      /* half the address of a global */
-    INTEL_MESSAGE,      /* uses: the address in one or two words, then the data */
+    INTEL_MESSAGE,
     INTEL_MEMORY_FENCE,
     INTEL_BARRIER,
     INTEL_UNIFORM_BRANCH, /* these two go on to the first successor if their flag holds */
@@ -42,19 +42,36 @@ typedef enum IntelMacro {
 /* MachInst.immediate of an ALU instruction. An INTEL_DF operand is two words. A flag among the
  * definitions gets the condition, and one among the uses is the predicate. */
 typedef struct IntelForm {
-    unsigned type : 4;                       /* IntelType of the result */
-    unsigned first_type : 4, other_type : 4; /* of the first source, and of the rest */
-    unsigned first_byte : 2;                 /* where in its word a narrow first source lies */
+    unsigned type : 4;          /* IntelType of the result */
+    unsigned source_types : 12; /* four bits for each */
+    unsigned source_bytes : 6;  /* two bits for each: where in its word a narrow source lies */
     unsigned condition : 4;
     unsigned function : 4;
-    unsigned unused : 10;
+    unsigned unused : 2;
 } IntelForm;
+
+/* The uses of an INTEL_MESSAGE, of which all but the first may be absent. The address is the offset
+ * plus a uniform base. That sum goes straight to where the message wants it, and its carry through
+ * a flag, which is the last definition. With a per-lane offset and no flag, nothing carries. */
+enum {
+    INTEL_OFFSET_LOW,
+    INTEL_OFFSET_HIGH,
+    INTEL_BASE_LOW,
+    INTEL_BASE_HIGH,
+    INTEL_BASE_HIGH_PLUS_ONE,
+    INTEL_MESSAGE_DATA,
+};
 
 /* MachInst.modifiers. */
 enum {
     INTEL_MODIFIER_NEG_SHIFT = 0,
     INTEL_MODIFIER_ABS_SHIFT = 3,
     INTEL_MODIFIER_INVERT = 1 << 6,
+    /* Of a message, on a chip with 64-bit integers: the offset is its low word, extended and then
+     * shifted left, and the base is an argument. */
+    INTEL_MODIFIER_INDEX_SHIFT_MASK = 31,
+    INTEL_MODIFIER_SIGNED_INDEX = 1 << 7,
+    INTEL_MODIFIER_INDEXED = 1 << 8,
 };
 
 /* A MACH_SPECIAL operand is one of these plus a byte offset or a dimension. */
@@ -67,6 +84,7 @@ enum {
     INTEL_SPECIAL_OFFSET_MASK = (1 << 24) - 1,
 };
 
+/* Above SIMD8 there are two more temporaries, for the upper words of an address. */
 #define INTEL_TEMPORARY_GRFS 8
 #define INTEL_SCRATCH_BASE (INTEL_SPECIAL_HEADER + 20)
 #define INTEL_SCRATCH_BASE_MASK (~UINT32_C(1023))
@@ -85,12 +103,20 @@ typedef struct IntelUnit {
     IntelKernel *kernel;
     MachFunction *function;
     IntelFrame frame;
-    bool flushes_denormals, reads_lane_ids, writes_global, writes_local;
+    bool has_floats, flushes_denormals, reads_lane_ids, writes_global, writes_local;
 } IntelUnit;
 
 static inline unsigned intel_mach_op(unsigned op)
 {
     return MACH_FIRST_VENDOR_OP + op;
+}
+
+/* Whether the two words are one 64-bit argument. */
+static inline bool intel_is_payload_pair(MachOperand low, MachOperand high)
+{
+    return low.kind == MACH_SPECIAL && low.value % 8 == 0 &&
+           (low.value & ~INTEL_SPECIAL_OFFSET_MASK) == INTEL_SPECIAL_PAYLOAD &&
+           mach_same(high, mach_special(low.value + 4));
 }
 
 MachFunction *intel_function_create(Arena *arena, const char *name);

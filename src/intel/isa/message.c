@@ -142,8 +142,9 @@ static void describe_access(IntelInst *send, IntelMessage message, unsigned surf
 
 static void describe_atomic(IntelInst *send, IntelMessage message, unsigned surface)
 {
-    unsigned control =
-        atomic_codes[message.atomic] | (intel_is_null(&send->dst) ? 0 : ATOMIC_RETURNS);
+    unsigned step = message.atomic == IR_ATOMIC_ADD ? ATOMIC_INCREMENT : ATOMIC_DECREMENT;
+    unsigned control = (intel_is_null(&send->src[1]) ? step : atomic_codes[message.atomic]) |
+                       (intel_is_null(&send->dst) ? 0 : ATOMIC_RETURNS);
     if (message.surface == INTEL_SURFACE_A64)
         describe(send, A64_ATOMIC, control | (message.count == 8 ? A64_ATOMIC_64_BITS : 0),
                  surface);

@@ -30,7 +30,8 @@ typedef struct IntelMessage {
 } IntelMessage;
 
 /* Fills in a send's function, descriptors and EOT flag, for its `lanes` (1, 8 or 16) and for
- * whether its dst is null. An A64 atomic takes at most 8 lanes. */
+ * whether its dst is null. An A64 atomic takes at most 8 lanes. An atomic addition or subtraction
+ * with null for its data is by 1. */
 void intel_describe_message(const IntelChip *chip, IntelInst *send, IntelMessage message);
 
 /* In registers. */

@@ -110,6 +110,9 @@ static IrValue divide_signed(Lowering *self, IrValue x, IrValue y, bool remainde
 
 static IrValue divide_32(Lowering *self, IrValue x, IrValue y, bool is_signed, bool remainder)
 {
+    IrOp op = is_signed ? (remainder ? IR_SREM : IR_SDIV) : remainder ? IR_UREM : IR_UDIV;
+    if (self->style != LOWER_USUALLY)
+        return op2(self, op, x, y);
     if (is_signed ? ir_fits_signed(self->function, x, FLOAT_QUOTIENT_BITS + 1)
                   : ir_fits_unsigned(self->function, x, FLOAT_QUOTIENT_BITS))
         return divide_small(self, x, y, is_signed, remainder);

@@ -13,16 +13,6 @@ static Halves halves_of(Lowering *self, IrValue value)
     return (Halves){low, is_small ? word(self, 0) : lower_half(self, value, 1)};
 }
 
-static Halves add(Lowering *self, const IrInst *inst, Halves a, Halves b)
-{
-    IrValue low = op2(self, IR_ADD, a.low, b.low), high = op2(self, IR_ADD, a.high, b.high);
-    if (ir_fits_unsigned(self->function, inst->args[0], 31) &&
-        ir_fits_unsigned(self->function, inst->args[1], 31))
-        return (Halves){low, high};
-    IrValue carry = convert(self, IR_ZEXT, IR_B32, op2(self, IR_ULT, low, a.low));
-    return (Halves){low, op2(self, IR_ADD, high, carry)};
-}
-
 static Halves subtract(Lowering *self, Halves a, Halves b)
 {
     IrValue low = op2(self, IR_SUB, a.low, b.low), high = op2(self, IR_SUB, a.high, b.high);
@@ -106,9 +96,8 @@ static Halves compute(Lowering *self, const IrInst *inst)
     switch (op) {
     case IR_SELECT:
         return choose(self, inst->args[0], a, b);
-    case IR_ADD:
-    case IR_PTRADD:
-        return add(self, inst, a, b);
+    case IR_ADD: /* only one that can't carry comes here */
+        return (Halves){op2(self, IR_ADD, a.low, b.low), word(self, 0)};
     case IR_SUB:
         return subtract(self, a, b);
     case IR_MUL:

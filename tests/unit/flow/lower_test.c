@@ -71,11 +71,11 @@ static bool is_narrow(IrType type)
 }
 
 /* lower.h's promises, but for narrow operations that these tests never start from. */
-static bool is_lowered(const IrInst *inst, IrType source)
+static bool is_lowered(const IrInst *inst, IrType source, bool plain_alu)
 {
     IrOp op = inst->op;
     if (op >= IR_UDIV && op <= IR_SREM)
-        return false;
+        return plain_alu && source == IR_B32;
     if (op == IR_UMULHI || op == IR_SMULHI || (op >= IR_UMIN && op <= IR_SMAX) ||
         (op >= IR_FUNNEL && op <= IR_BITREVERSE))
         return source == IR_B32;
@@ -98,7 +98,8 @@ static bool is_plain(const IrInst *inst, IrType source)
     if (op >= IR_FFLOOR && op <= IR_FRINT)
         return source == IR_B32;
     return ir_op_is(op, IR_FLOAT | IR_TERMINATOR) || op == IR_PACK || op == IR_HIGH ||
-           op == IR_TRUNC || op == IR_SELECT || (source != IR_B64 && inst->type != IR_B64);
+           op == IR_TRUNC || op == IR_SELECT || op == IR_ADD ||
+           (source != IR_B64 && inst->type != IR_B64);
 }
 
 static float flushed(float value)
@@ -232,7 +233,8 @@ static void check_form(const Trial *trial, const IrFunction *function)
     IR_FOREACH_INST (value, function, IR_ENTRY_BLOCK) {
         const IrInst *inst = ir_inst(function, value);
         IrType source = ir_type_of(function, inst->args[0]);
-        assert_true(is_lowered(inst, source) && (!trial->plain_alu || is_plain(inst, source)));
+        assert_true(is_lowered(inst, source, trial->plain_alu) &&
+                    (!trial->plain_alu || is_plain(inst, source)));
     }
     if (trial->most_insts)
         assert_in_range(ir_block(function, IR_ENTRY_BLOCK)->insts.count - 1, 1, trial->most_insts);
