@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import ROOT, CliTest, execute
+from harness import FAMILIES, ROOT, CliTest, execute
 
 
 class RandomKernels(CliTest):
@@ -13,8 +13,10 @@ class RandomKernels(CliTest):
         return result.stdout
 
     def test_every_way_of_running_agrees(self):
-        report = self.fuzz("--count", 200, "--no-reduce")
-        self.assertEqual(report, "200 kernels checked, 0 failed\n")
+        report = self.fuzz("--count", 200, "--no-reduce", "--tally", 200)
+        self.assertTrue(report.endswith("\n200 kernels checked, 0 failed\n"), report)
+        for target in FAMILIES:
+            self.assertIn(f"{target} 200", report)
 
     def test_clangs_binaries_agree(self):
         report = self.fuzz("--count", 6, "--no-reduce", "--way=clang", "--way=clang -mcpu=gfx900")
@@ -32,7 +34,7 @@ class RandomKernels(CliTest):
 
     def test_a_planted_fault_is_found_and_reduced(self):
         way = "--way=--interpret -Dcontinue=break"
-        self.fuzz("--count", 20, "--no-reduce", way, status=1)
+        self.fuzz("--count", 40, "--no-reduce", way, status=1)
         whole = min(self.folder.glob("*.cl"), key=lambda path: path.stat().st_size)
         size = whole.stat().st_size
         self.fuzz("--seed", whole.stem.removeprefix("seed-"), "--count", 1, way, status=1)

@@ -1,6 +1,7 @@
 """Checks random kernels, and saves a reduced case of each kind of failure."""
 
 import argparse
+import collections
 import itertools
 import re
 import sys
@@ -11,8 +12,9 @@ from cli import harness
 
 from .generator import generate
 from .reducer import reduce
-from .runner import REFERENCE, Runner, has_doubles, simulated_targets, ways_for
+from .runner import Runner
 from .tree import source_text
+from .ways import REFERENCE, every_way, has_doubles, name_of, one_way_each, programs_for, suits
 
 
 def parse_arguments():
@@ -21,16 +23,19 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, help="stop after so many seeds")
     parser.add_argument("--seconds", type=float, help="stop after this time")
-    parser.add_argument("--target", action="append", help="only this one; by default the seeds "
-                        "take turns at all of them")
+    parser.add_argument("--most-bytes", type=int, help="skip the seeds of longer kernels")
+    parser.add_argument("--target", action="append", help="only this one, in three ways; by "
+                        "default each kernel runs in one way on each family of targets")
     parser.add_argument("--peer", action="append", default=[],
                         choices=["pocl", "clang", "igc-xe-lp", "igc-gen9"],
                         help="also compare with PoCL, or clang's or IGC's binary in the simulator")
     parser.add_argument("--way", action="append", help="compare only with this peer, or these "
                         "options of 'cruller run', as in --way='-O0 --max-registers=20'")
     parser.add_argument("--failures", type=Path, default=harness.CRULLER.parent / "fuzz",
-                        help="the folder for failing kernels")
+                        help="the folder for failing kernels, and for PoCL's answers")
     parser.add_argument("--no-reduce", action="store_true", help="save failing kernels whole")
+    parser.add_argument("--tally", type=int, metavar="N",
+                        help="after every N kernels, print how many have agreed on each target")
     parser.add_argument("--print", action="store_true", help="only print the first seed's kernel")
     return parser.parse_args()
 
@@ -39,38 +44,34 @@ class Campaign:
     def __init__(self, arguments, runner):
         self.arguments = arguments
         self.runner = runner
-        self.targets = arguments.target or simulated_targets()
         self.checked = self.failed = 0
+        self.agreed = collections.Counter()
         self.kinds_reduced = set()
 
-    def check(self, name, source, seed, targets):
-        recorded = re.findall(r"\A// (-.*?): ", source)
-        ways = self.arguments.way or recorded + ways_for(source, seed, targets,
-                                                         self.arguments.peer)
-        failure = self.runner.first_failure(source, ways)
-        self.checked += 1
-        if failure:
-            self.failed += 1
+    def ways(self, seed, targets):
+        if self.arguments.way:
+            return self.arguments.way
+        return (every_way(seed, targets) if targets else one_way_each(seed)) + self.arguments.peer
+
+    def check(self, name, source, ways):
+        """The first failure, if any."""
+        failures = self.runner.failures(source, ways)
+        failed_ways = [failure.way for failure in failures]
+        if REFERENCE not in failed_ways:
+            self.agreed.update({*map(name_of, ways)} - {*map(name_of, failed_ways)})
+        for failure in failures:
             print(f"{name}: {failure.way}: {failure.detail[:600]}", flush=True)
-        return failure
+        return failures[0] if failures else None
 
     def reduced(self, program, failure):
         def still_fails(source):
-            again = self.runner.first_failure(source, [failure.way] * (failure.way != REFERENCE))
-            return again and again[:2] == failure[:2]
+            again = self.runner.failures(source, [failure.way] * (failure.way != REFERENCE))
+            return again and again[0][:2] == failure[:2]
 
         return reduce(program, still_fails)
 
-    def program_for(self, seed):
-        target = self.targets[seed % len(self.targets)]
-        return target, generate(seed, has_doubles(target))
-
-    def check_seed(self, seed):
-        target, program = self.program_for(seed)
+    def save(self, seed, program, failure):
         source = source_text(program)
-        failure = self.check(f"seed {seed}", source, seed, [target])
-        if not failure:
-            return
         # Wrong results may each have a cause of their own. An error's message names its cause.
         if not self.arguments.no_reduce and failure.kind not in self.kinds_reduced:
             source = self.reduced(program, failure)
@@ -80,23 +81,54 @@ class Campaign:
         path.write_text(f"// {failure.way}: {failure.kind}\n{source}")
         print(f"saved {path}, {len(source.splitlines())} lines", flush=True)
 
+    def check_seed(self, seed):
+        passes = True
+        for program, source, ways in programs_for(seed, self.ways(seed, self.arguments.target)):
+            failure = self.check(f"seed {seed}", source, ways)
+            if failure and passes:
+                self.save(seed, program, failure)
+                passes = False
+        return passes
+
+    def check_file(self, path):
+        source = path.read_text()
+        recorded = [] if self.arguments.way else re.findall(r"\A// (-.*?): ", source)
+        ways = self.ways(self.arguments.seed, self.arguments.target or harness.FAMILIES)
+        return not self.check(path, source, recorded + [
+            way for way in ways if has_doubles(way) or "cl_khr_fp64" not in source])
+
+    def is_wanted(self, seed):
+        """With a peer, only kernels that it can run count."""
+        most_bytes, ways = self.arguments.most_bytes, self.arguments.way or self.arguments.peer
+        if not most_bytes and not ways:
+            return True
+        source = source_text(generate(seed))
+        is_short = not most_bytes or len(source) <= most_bytes
+        return is_short and all(suits(way, source) for way in ways)
+
     def run(self):
         arguments, started = self.arguments, time.monotonic()
-        for path in arguments.files:
-            self.check(path, path.read_text(), arguments.seed, sorted(set(self.targets)))
-        seeds = itertools.islice(itertools.count(arguments.seed), arguments.count)
-        for seed in [] if arguments.files else seeds:
+        seeds = itertools.islice(filter(self.is_wanted, itertools.count(arguments.seed)),
+                                 arguments.count)
+        checks = map(self.check_file, arguments.files) if arguments.files else map(self.check_seed,
+                                                                                   seeds)
+        for passes in checks:
+            self.checked += 1
+            self.failed += not passes
+            if arguments.tally and self.checked % arguments.tally == 0:
+                counts = ", ".join(f"{name} {count}" for name, count in self.agreed.most_common())
+                print(f"of {self.checked} kernels, agreed: {counts}", flush=True)
             if arguments.seconds is not None and time.monotonic() - started > arguments.seconds:
                 break
-            self.check_seed(seed)
 
 
 def main():
     arguments = parse_arguments()
     if arguments.print:
-        print(source_text(Campaign(arguments, None).program_for(arguments.seed)[1]), end="")
+        with_doubles = all(map(has_doubles, arguments.target or []))
+        print(source_text(generate(arguments.seed, with_doubles)), end="")
         return 0
-    with Runner() as runner:
+    with Runner(arguments.failures / "pocl") as runner:
         campaign = Campaign(arguments, runner)
         try:
             campaign.run()

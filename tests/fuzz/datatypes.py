@@ -1,5 +1,6 @@
 """OpenCL C's arithmetic types."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ class Type(NamedTuple):
     bits: int
     length: int = 1
 
+    @functools.cache
     def __str__(self):
         if self.kind == "bool":
             return "bool"
@@ -31,14 +33,14 @@ class Type(NamedTuple):
 
     @property
     def signed(self):
-        return self._replace(kind="signed")
+        return Type("signed", self.bits, self.length)
 
     @property
     def unsigned(self):
-        return self._replace(kind="unsigned")
+        return Type("unsigned", self.bits, self.length)
 
     def times(self, length):
-        return self._replace(length=length)
+        return Type(self.kind, self.bits, length)
 
     def literal(self, number):
         """A constant of exactly this type. An integer wraps."""
@@ -57,6 +59,12 @@ class Type(NamedTuple):
 
 BOOL = Type("bool", 1)
 INT, UINT = Type("signed", 32), Type("unsigned", 32)
-UCHAR, ULONG = Type("unsigned", 8), Type("unsigned", 64)
+UCHAR, USHORT, ULONG = Type("unsigned", 8), Type("unsigned", 16), Type("unsigned", 64)
 HALF, FLOAT, DOUBLE = (Type("float", bits) for bits in FLOAT_NAMES)
 INTEGERS = [Type(kind, bits) for kind in ("signed", "unsigned") for bits in INTEGER_NAMES]
+
+
+def type_named(name):
+    element, length = re.fullmatch(r"([a-z]+)(\d*)", name).groups()
+    t = next(t for t in INTEGERS + [HALF, FLOAT, DOUBLE] if str(t) == element)
+    return t.times(int(length or 1))

@@ -1,9 +1,13 @@
-"""Runs a random kernel on PoCL, through the OpenCL loader, as a process that may crash alone.
+"""Runs random kernels on PoCL, through the OpenCL loader, as a process that may crash alone.
 
-    python3 -m fuzz.opencl KERNEL.cl OUTPUT [BUILD-OPTION]...
+    python3 -m fuzz.opencl [BUILD-OPTION]...
+
+Each line of standard input names a kernel's file. Its output goes beside it, ending in .out, and
+then an empty line is printed.
 """
 
 import ctypes
+import struct
 import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
@@ -49,29 +53,62 @@ class OpenCL:
         sys.exit("PoCL isn't installed; the package is pocl-opencl-icd")
 
 
-def run(source, options):
-    cl, launch = OpenCL(), launch_of(source)
-    device = cl.pocl_device()
-    context = cl.create("clCreateContext", None, 1, byref(device), None, None)
-    queue = cl.create("clCreateCommandQueue", context, device, c_uint64(0))
-    program = cl.create("clCreateProgramWithSource", context, 1, byref(c_char_p(source.encode())),
-                        None)
-    if cl.library.clBuildProgram(program, 0, None, " ".join(options).encode(), None, None):
-        sys.exit(cl.text("clGetProgramBuildInfo", program, device, CL_PROGRAM_BUILD_LOG))
-    kernel = cl.create("clCreateKernel", program, b"test")
-    output = ctypes.create_string_buffer(launch.output_words * 4)
-    buffers = [cl.create("clCreateBuffer", context, c_uint64(CL_MEM_COPY_HOST_PTR),
-                         c_size_t(len(contents)), contents) for contents in (input_bytes(), output)]
-    settings = ctypes.create_string_buffer(SETTINGS_BYTES, len(SETTINGS_BYTES))
-    for index, value in enumerate([*buffers, c_uint(launch.argument), settings]):
-        cl.call("clSetKernelArg", kernel, index, c_size_t(ctypes.sizeof(value)), byref(value))
-    cl.call("clSetKernelArg", kernel, 4, c_size_t(launch.local_words * 4), None)
-    sizes = [(c_size_t * 3)(*size) for size in (launch.global_size, launch.local_size)]
-    cl.call("clEnqueueNDRangeKernel", queue, kernel, 3, None, *sizes, 0, None, None)
-    cl.call("clEnqueueReadBuffer", queue, buffers[1], 1, c_size_t(0), c_size_t(len(output)), output,
-            0, None, None)
-    return output.raw
+def packed(t, components):
+    code = {"signed": "bhiq", "unsigned": "BHIQ", "float": " efd"}[t.kind][t.bits.bit_length() - 4]
+    components = components + [0] * (t.length == 3)
+    return struct.pack(f"<{len(components)}{code}", *components)
+
+
+class Device(OpenCL):
+    def __init__(self):
+        super().__init__()
+        self.device = self.pocl_device()
+        self.context = self.create("clCreateContext", None, 1, byref(self.device), None, None)
+        self.queue = self.create("clCreateCommandQueue", self.context, self.device, c_uint64(0))
+        self.input = self.buffer(input_bytes())
+
+    def buffer(self, contents):
+        return self.create("clCreateBuffer", self.context, c_uint64(CL_MEM_COPY_HOST_PTR),
+                           c_size_t(len(contents)), contents)
+
+    def build(self, source, options):
+        program = self.create("clCreateProgramWithSource", self.context, 1,
+                              byref(c_char_p(source.encode())), None)
+        if self.library.clBuildProgram(program, 0, None, " ".join(options).encode(), None, None):
+            sys.exit(self.text("clGetProgramBuildInfo", program, self.device, CL_PROGRAM_BUILD_LOG))
+        return program
+
+    def set_arguments(self, kernel, launch, output):
+        values = [bytes(self.input), bytes(output), bytes(c_uint(launch.argument)), SETTINGS_BYTES,
+                  None, *map(packed, launch.extras, launch.extra_values())]
+        for index, value in enumerate(values):
+            size = len(value) if value else launch.local_words * 4
+            self.call("clSetKernelArg", kernel, index, c_size_t(size), value)
+
+    def run(self, source, options):
+        launch = launch_of(source)
+        program = self.build(source, [*launch.options, *options])
+        kernel = self.create("clCreateKernel", program, b"test")
+        contents = ctypes.create_string_buffer(launch.output_words * 4)
+        output = self.buffer(contents)
+        self.set_arguments(kernel, launch, output)
+        sizes = [(c_size_t * 3)(*size)
+                 for size in (launch.global_offset, launch.global_size, launch.local_size)]
+        self.call("clEnqueueNDRangeKernel", self.queue, kernel, 3, *sizes, 0, None, None)
+        self.call("clEnqueueReadBuffer", self.queue, output, 1, c_size_t(0),
+                  c_size_t(len(contents)), contents, 0, None, None)
+        for kind, handle in [("MemObject", output), ("Kernel", kernel), ("Program", program)]:
+            self.call(f"clRelease{kind}", handle)
+        return contents.raw
+
+
+def main():
+    device = Device()
+    for line in sys.stdin:
+        path = Path(line.rstrip("\n"))
+        path.with_suffix(".out").write_bytes(device.run(path.read_text(), sys.argv[1:]))
+        print(flush=True)
 
 
 if __name__ == "__main__":
-    Path(sys.argv[2]).write_bytes(run(Path(sys.argv[1]).read_text(), sys.argv[3:]))
+    main()

@@ -5,8 +5,10 @@ unless it can't overflow. Floats use only what is correctly rounded, and neither
 the sign of fmin(0, -0) can reach a result.
 """
 
-from .datatypes import BOOL, FLOAT, INT, INTEGERS, UINT, ULONG, Type
+from .datatypes import BOOL, INT, INTEGERS, UINT, ULONG, Type
+from .idioms import approximation, integer_idiom
 
+ROUNDINGS = ["", "_rte", "_rtz", "_rtp", "_rtn"]
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 
 
@@ -66,9 +68,26 @@ def integer_builtin(rng, t):
     name, count = rng.choice([
         ("min", 2), ("max", 2), ("rotate", 2), ("clz", 1), ("popcount", 1), ("mul_hi", 2),
         ("add_sat", 2), ("sub_sat", 2), ("hadd", 2), ("rhadd", 2), ("bitselect", 3),
-        ("select", 3), ("abs_diff", 2), ("mad_sat", 3)])
+        ("select", 3), ("abs_diff", 2), ("mad_sat", 3), ("abs", 1),
+        *[("ctz", 1)] * 3 * rng.is_opencl_2])
     call = f"{name}({', '.join(['$0', '$1', '$2'][:count])})"
-    return f"as_{t}({call})" if name == "abs_diff" else call, [t] * count
+    return f"as_{t}({call})" if name.startswith("abs") else call, [t] * count
+
+
+def extremes(rng, t):
+    outer, inner = rng.choices(["min", "max"], k=2)
+    if rng.random() < 0.5:
+        return f"{outer}({inner}($0, $1), $2)", [t, t, t]
+    low, high = map(t.literal, sorted(rng.sample(range(100), 2)))
+    return f"clamp($0, {low}, {high})", [t]
+
+
+def scalar_shape(rng, t):
+    """Of a uint, whatever is wanted."""
+    if t.length > 1:
+        return combination(rng, t)
+    template, operands = (approximation if rng.random() < 0.12 else integer_idiom)(rng)
+    return converted(t, template), operands
 
 
 def combination(rng, t):
@@ -88,8 +107,10 @@ def combination(rng, t):
 
 
 def to_integer(rng, t):
-    if rng.random() < 0.2:
-        real = rng.choice([FLOAT, rng.widest_float]).times(t.length)
+    if rng.floats and rng.random() < 0.2:
+        real = rng.choice(rng.floats).times(t.length)
+        if real.bits == 16 or rng.random() < 0.3:
+            return converted(t, "$0", "_sat" + rng.choice(ROUNDINGS)), [real]
         limit = real.literal(2.0 ** (t.bits - 1 - (t.kind == "signed")))
         least = f"-{limit}" if t.kind == "signed" else real.literal(0)
         return converted(t, f"fmin(fmax($0, {least}), {limit})"), [real]
@@ -106,7 +127,7 @@ def reinterpretation(rng, t):
 
 
 def vector_comparison(rng, t):
-    as_floats = 32 <= t.bits <= rng.widest_float.bits and rng.random() < 0.3
+    as_floats = Type("float", t.bits) in rng.floats and rng.random() < 0.3
     compared = t._replace(kind="float") if as_floats else t
     return f"as_{t}($0 {rng.choice(COMPARISONS)} $1)", [compared, compared]
 
@@ -116,9 +137,25 @@ def float_arithmetic(rng, t):
     return rng.choice([
         ("($0 + $1)", [t, t]), ("($0 - $1)", [t, t]), ("($0 * $1)", [t, t]), ("($0 / $1)", [t, t]),
         ("fma($0, $1, $2)", [t, t, t]), ("fma($0, $1, $0)", [t, t]), ("(-$0)", [t]),
-        ("fabs($0)", [t]), ("sqrt(fabs($0))" if t.bits > 16 else "$0", [t]),
+        ("fabs($0)", [t]), ("sqrt(fabs($0))", [t]),
         (f"({rng.choice(['fmin', 'fmax'])}($0, $1) + {zero})", [t, t]),
         (rng.choice(["floor", "ceil", "trunc", "rint"]) + "($0)", [t])])
+
+
+def float_builtin(rng, t):
+    zero, one, whole = t.literal(0), t.literal(1), INT.times(t.length)
+    outer, inner = rng.choices(["fmin", "fmax"], k=2)
+    return rng.choice([
+        (f"({outer}({inner}($0, $1), $2) + {zero})", [t, t, t]),
+        (f"(fmin(fmax($0, {zero}), {one}) + {zero})", [t]),
+        (f"(fmin(fmax($0 {rng.choice('+*')} $1, {zero}), {one}) + {zero})", [t, t]),
+        (f"(($0 + $1) * {t.literal(rng.choice([0.5, 2, 4]))})", [t, t]),
+        ("fma(-$0, fabs($1), -fabs($2))", [t, t, t]), ("fdim($0, $1)", [t, t]),
+        (f"fma($0, {t.literal(rng.randrange(999) / 8)}, $1)", [t, t]),
+        (f"fma($0, $1, {t.literal(rng.randrange(999) / 8)})", [t, t]),
+        (f"ldexp($0, $1 >> {rng.choice([21, 24, 28])})", [t, whole]),
+        (f"frexp($0, (private {whole}[1]){{0}})", [t]), ("logb($0)", [t]), ("round($0)", [t]),
+        (f"copysign($0, {converted(t, '$1')})", [t, whole])])
 
 
 def to_float(rng, t):
@@ -126,7 +163,8 @@ def to_float(rng, t):
         bits = t.unsigned
         finite = exactly(bits, f"$0 & {bits.literal(~(1 << t.bits - 2))}")
         return f"as_{t}({finite})", [bits]
-    return converted(t, "$0"), [rng.choice(INTEGERS + [FLOAT, rng.widest_float]).times(t.length)]
+    rounding = rng.choice(ROUNDINGS) * (rng.random() < 0.15)
+    return converted(t, "$0", rounding), [rng.choice(INTEGERS + rng.floats * 2).times(t.length)]
 
 
 def choice(_, t):
@@ -147,6 +185,10 @@ def vector_literal(rng, t):
 
 
 def condition(rng, compared):
+    if compared.kind == "float" and rng.random() < 0.25:
+        test = rng.choice(["isnan($0)", "isinf($0)", "isfinite($0)", "isnormal($0)",
+                           "isunordered($0, $1)", "islessgreater($0, $1)", "!(fabs($0) < -$1)"])
+        return f"({test} != 0)", [compared] * test.count("$")
     return rng.choice([
         (f"($0 {rng.choice(COMPARISONS)} $1)", [compared, compared]),
         (f"($0 {rng.choice(COMPARISONS)} $1)", [compared, compared]),
@@ -163,8 +205,8 @@ def vector_test(rng, _):
 
 
 INTEGER_OPERATIONS = [arithmetic] * 5 + [bitwise] * 3 + [to_integer] * 3 + [shift] * 2 + [
-    division, unwrapped, integer_builtin, combination, choice]
-FLOAT_OPERATIONS = [float_arithmetic] * 5 + [to_float, to_float, choice]
+    division, unwrapped, integer_builtin, combination, choice, extremes] + [scalar_shape] * 2
+FLOAT_OPERATIONS = [float_arithmetic] * 5 + [float_builtin, to_float, to_float, choice]
 
 
 def random_operation(rng, t, scalars, with_vectors):

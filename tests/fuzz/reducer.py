@@ -4,15 +4,15 @@ import re
 
 from .tree import Block, Node, source_text
 
-NAME = (r"(?<![.\w])(?:(?:[usviaqg]|function|label)\d+"
-        r"|first|second|table|path|item|row|own|shared|Record)\b")
+NAME = (r"(?<![.\w])(?:(?:[usviaqg]|function|formula|label)\d+"
+        r"|first|second|table|path|item|group|row|own|shared|Record)\b")
 DECLARED = re.compile(rf"(?:[a-zR]\w* \*?|}} )({NAME})(?: =|\[\d+\](?: =|;)|\(|,|\)|;)|({NAME}):;")
 
 
-def is_complete(source):
-    """A quick refusal of edits that remove what is still named. The compiler has the last word."""
+def undeclared(source):
+    """To refuse quickly an edit that removes what is named. The compiler has the last word."""
     declared = {name for match in DECLARED.findall(source) for name in match}
-    return declared.issuperset(re.findall(NAME, source))
+    return set(re.findall(NAME, source)) - declared
 
 
 def inner_blocks(statement):
@@ -33,12 +33,14 @@ class Reducer:
         self.root = root
         self.still_fails = still_fails
         self.source = source_text(root)
+        self.undeclared = undeclared(self.source)
 
     def attempt(self, node, children):
         """Gives the node other children, if the program then is shorter and still fails."""
         previous, node.children = node.children, children
         source = source_text(self.root)
-        if len(source) < len(self.source) and is_complete(source) and self.still_fails(source):
+        if (len(source) < len(self.source) and undeclared(source) <= self.undeclared
+                and self.still_fails(source)):
             self.source = source
             return True
         node.children = previous

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from .datatypes import BOOL, UCHAR, UINT, ULONG, Type
+from .datatypes import BOOL, INTEGERS, UCHAR, UINT, ULONG, Type
 from .launch import INPUT_WORDS, SCRATCH_WORDS
 from .operations import converted, random_operation
 from .tree import Block, Node, placeholders
@@ -27,8 +27,14 @@ class Place(NamedTuple):
     writable: bool = True
 
 
+class Formula(NamedTuple):
+    name: str
+    result: Type
+    parameters: list
+
+
 class Scope:
-    def __init__(self, rng, scalars, with_vectors, records_are_packed):
+    def __init__(self, rng, scalars, with_vectors, records_are_packed, formulas):
         self.rng = rng
         self.scalars = scalars
         self.with_vectors = with_vectors
@@ -38,12 +44,24 @@ class Scope:
         self.records = []  # lvalues of the program's structure type
         self.pointers = None  # the names of one to private memory and one to global memory
         self.names = 0
-        self.places = [Place(template, UINT, spread, False) for template, spread in [
-            ("argument", Spread.NONE), ("(uint)get_group_id(0)", Spread.NONE),
-            (f"in[$0 % {INPUT_WORDS}u]", Spread.NONE), ("table[$0 % 7u]", Spread.NONE),
-            ("(uint)get_local_id(1)", Spread.BY_LANE), ("item", Spread.BY_LANE),
-            ("(uint)get_num_groups(0)", Spread.NONE),
-            ("(uint)get_global_id(0)", Spread.BY_LANE)]]
+        self.formulas = formulas  # functions without effects, which expressions may call
+        self.places = [Place("table[$0 % 7u]", UINT, Spread.NONE, False)]
+        self.readable = {}  # what readable_places() has answered since the last new place
+
+    def add_inputs(self):
+        axis = self.rng.randrange(3)
+        rare = self.rng.choice([f"get_global_size({axis})", f"get_local_size({axis})",
+                                f"get_global_offset({axis})", "get_work_dim()",
+                                "get_num_groups($0 % 3u)"])
+        for template in ["argument", "group", f"in[$0 % {INPUT_WORDS}u]", f"(uint){rare}"]:
+            self.add_place(template, UINT, Spread.NONE, False)
+        for template in ["item", f"(uint)get_local_id({axis})",
+                         f"(uint)get_global_id({self.rng.choice([0, axis])})"]:
+            self.add_place(template, UINT, Spread.BY_LANE, False)
+        for t in self.rng.sample(INTEGERS, self.rng.randrange(3)):
+            t = t.times(self.rng.choice([1, 1, 2, 4]) if self.with_vectors else 1)
+            far = self.rng.choice([0, 0, 500, 1023, 1024, 4000])
+            self.add_place(f"((global const {t} *)in + {far})[$0 % 32u]", t, Spread.NONE, False)
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -59,6 +77,7 @@ class Scope:
         return t
 
     def add_place(self, template, t, spread, writable=True):
+        self.readable.clear()
         self.places.append(Place(template, t, spread, writable))
         if t.length > 1:
             component = f"{template}.s{self.rng.randrange(t.length)}"
@@ -113,7 +132,7 @@ class Scope:
 
     def declare_array(self):
         name, t, count = self.new_name("a"), self.random_type(), self.rng.choice([2, 3, 4, 7, 19])
-        if t.length == 1 and self.chance(0.03):
+        if t.length == 1 and self.chance(0.02):
             count = 4200 * 8 // t.bits  # beyond an instruction's offset
         items = [self.initial_value(t, Spread.BY_LANE) for _ in range(min(count, 4))]
         self.declarations.children.append(
@@ -145,6 +164,10 @@ class Scope:
                          f"((volatile global uint *)row)[{first}]"]:
             self.add_place(template, UINT, Spread.BY_LANE)
 
+    def add_typed_memory(self, name, t, count):
+        for index in (f"$0 % {count}u", *self.rng.sample(range(count), min(count, 2))):
+            self.add_place(f"{name}[{index}]", t, Spread.BY_LANE)
+
     def constant(self, t):
         rng = self.rng
         if t.kind == "float":
@@ -159,13 +182,21 @@ class Scope:
         indices = [self.expression(UINT, spread, depth) for _ in range(place.template.count("$"))]
         return Node(place.template, *indices)
 
+    def readable_places(self, t, spread, may_index):
+        """Those of the type, and those that can be converted to it."""
+        key = (t, spread, may_index)
+        if key not in self.readable:
+            places = [place for place in self.places
+                      if place.spread <= spread and (may_index or "$" not in place.template)]
+            self.readable[key] = ([place for place in places if place.type == t],
+                                  [place for place in places if place.type.length == 1 and (
+                                      place.type.kind != "float" or t.kind == "float")])
+        return self.readable[key]
+
     def leaf(self, t, spread, depth):
-        readable = [place for place in self.places
-                    if place.spread <= spread and (depth >= 0 or "$" not in place.template)]
-        fitting = [place for place in readable if place.type == t]
+        fitting, convertible = self.readable_places(t, spread, depth >= 0)
         if not fitting or self.chance(0.1):
-            fitting = [place for place in readable if place.type.length == 1 and (
-                place.type.kind != "float" or t.kind == "float")]
+            fitting = convertible
         place = self.rng.choice(fitting)
         value = self.access(place, spread, depth - 1)
         value.type = place.type
@@ -180,7 +211,13 @@ class Scope:
         if depth <= 0 or self.chance(0.15):
             is_constant = self.chance(0.03 if t == BOOL else 0.15)
             return self.constant(t) if is_constant else self.leaf(t, spread, depth)
-        template, operands = random_operation(self.rng, t, self.scalars, self.with_vectors)
+        formulas = self.chance(0.08) and [each for each in self.formulas if each.result == t]
+        if formulas:
+            name, _, operands = self.rng.choice(formulas)
+            template = f"{name}({', '.join(placeholders(len(operands)))})"
+            depth -= len(operands) > 3
+        else:
+            template, operands = random_operation(self.rng, t, self.scalars, self.with_vectors)
         children = [self.expression(operand, spread, depth - 1) for operand in operands]
         return Node(template, *children, type=t)
 

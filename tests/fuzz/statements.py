@@ -5,18 +5,18 @@ Every loop has a counter that only it changes, and every backward goto a budget.
 assigns a variable of no spread, and only such a one jumps to a target that is together too.
 """
 
+import itertools
 from typing import NamedTuple, Optional
 
+from . import array_loops, exact_floats, rule_instances, sharing
 from .datatypes import BOOL, INT, UCHAR, UINT, ULONG
-from .launch import ABSENT_WORD, GROUP_CELLS, INPUT_WORDS, ROW_WORDS, SCRATCH_WORDS
+from .launch import ABSENT_WORD, INPUT_WORDS, SCRATCH_WORDS
+from .operations import ROUNDINGS
 from .scope import Spread, digest
 from .tree import Block, Node, placeholders
 
 MOST_REPEATS = 100
-SHARED_ARGUMENTS = "in, out, shared, argument"
-ATOMICS = ["add", "and", "or", "xor", "min", "max", "sub"]
-LOCAL_BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
-GLOBAL_BARRIER = "barrier(CLK_GLOBAL_MEM_FENCE);"
+RECORD = "Record"  # as a result's type
 
 
 class Label:
@@ -45,8 +45,9 @@ class Context(NamedTuple):
 
 class Callee(NamedTuple):
     name: str
-    result: object
+    result: object  # a type, RECORD, or None
     parameters: list
+    takes_cell: bool  # a pointer to a private word
     together: bool
     repeats: int
 
@@ -72,8 +73,9 @@ class Statements:
     def __init__(self, scope, launch, weights, callees, make_return):
         self.scope = scope
         self.rng = scope.rng
-        self.items = launch.group_items
-        self.weights = weights
+        self.launch = launch
+        self.kinds = list(weights)
+        self.cumulative_weights = list(itertools.accumulate(weights.values()))
         self.callees = callees
         self.make_return = make_return
         self.budget = 0
@@ -82,12 +84,11 @@ class Statements:
     def block(self, context, most=4):
         statements = []
         for _ in range(self.rng.randint(1, most)):
-            kinds = self.weights if self.budget > 0 and context.depth < 5 else {"assignment": 1}
+            statement = None if self.budget > 0 and context.depth < 5 else self.assignment(context)
             self.budget -= 1
-            statement = None
             while not statement:
-                kind = self.rng.choices(list(kinds), list(kinds.values()))[0]
-                statement = getattr(self, kind)(context)
+                kind, = self.rng.choices(self.kinds, cum_weights=self.cumulative_weights)
+                statement = kind(self, context)
             statements.append(statement)
         return Block(statements)
 
@@ -150,7 +151,21 @@ class Statements:
             return Node(f"{into_row} = row + $0 % {SCRATCH_WORDS - 1}u;", self.value(UINT, spread))
         places = [self.scope.access(self.rng.choice(self.scope.addressable()), Spread.BY_LANE)
                   for _ in range(2)]
-        return Node(f"{private} = $0 ? &$1 : &$2;", self.value(BOOL), *places)
+        choice = self.rng.choice(["$0 ? &$1 : &$2", "either($0, &$1, &$2)"])
+        return Node(f"{private} = {choice};", self.value(BOOL), *places)
+
+    def generic_pointer(self, context):
+        """One that is in one space or null; and one in either of two, which is only compared."""
+        if not self.rng.is_opencl_2:
+            return None
+        private = self.scope.addressable()[0].template.replace("$0", "0u")
+        spaces = ["row + 1", "own + 1", f"&{private}"]
+        known, left, right = self.rng.choices(spaces, k=3)
+        question = self.rng.choice(["mixed == known", "mixed == (uint *)(row + 1)"])
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        return Node(f"{{\nuint *known = 0, *mixed = {left};\nif ($1) known = {known};\n"
+                    f"if ($2) mixed = {right};\nif (known) *known += 3;\n$0 += {question};\n}}",
+                    target, self.value(BOOL), self.value(BOOL))
 
     def vector_access(self, context):
         t = self.rng.choice([UINT, UCHAR]).times(self.rng.choice([2, 3, 4, 8]))
@@ -162,6 +177,16 @@ class Statements:
         target, _ = self.uint_target(context, Spread.BY_LANE)
         return Node(f"{{ {t} got = vload{t.length}(0, {address}); $0 = $2; }}", target, index,
                     digest(Node("got", type=t)))
+
+    def half_access(self, context):
+        """The bits of a NaN would be the target's own, so only integers are stored."""
+        length = self.rng.choice(["", 2, 4])
+        rounding = self.rng.choice(ROUNDINGS)
+        value = f"(float{length})((int)$1 >> {self.rng.choice([13, 17, 22])})"
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        return Node(f"{{\nushort bits[4];\nvstore_half{length}{rounding}({value}, 0, (half *)bits);"
+                    f"\n$0 += (uint)convert_int_sat(vload_half($2 % {length or 1}u, (half *)bits));"
+                    "\n}", target, self.value(UINT), self.value(UINT, depth=0))
 
     def neighbours(self, _):
         """Accesses that may be merged, if nothing between them touches the same words."""
@@ -209,6 +234,17 @@ class Statements:
         return Node(f"if (in[$0 % {INPUT_WORDS}u] == {ABSENT_WORD:#x}u) for (;;) row[0]++;",
                     self.value(UINT, self.decision(context)[0], 1))
 
+    def long_stretch(self, context):
+        """More code than a short branch can cross."""
+        if context.repeats > 4:
+            return None
+        target, _ = self.uint_target(context, Spread.BY_LANE)
+        return Node("if ($1 && group) {\nuint mixed = $2 + item;\n#pragma unroll\n"
+                    "for (uint k = 1000; k < 5000; k++)\n"
+                    "mixed = (mixed * (k | 1u) ^ mixed >> 9 ^ k * 77u) - rotate(mixed, 5u) * k;\n"
+                    "$0 += mixed;\n}",
+                    target, self.value(BOOL, self.decision(context)[0]), self.value(UINT))
+
     def trace(self, _):
         """Makes the path taken show in the result, whatever happens to the variables."""
         return Node(f"path = path * 31u + {self.rng.randrange(1, 999)}u;")
@@ -220,13 +256,16 @@ class Statements:
             return Node("if ($0) {\n$1\n}", test, self.block(inner))
         return Node("if ($0) {\n$1\n} else {\n$2\n}", test, self.block(inner), self.block(inner))
 
+    def may_repeat(self, context, count):
+        return context.repeats * count <= MOST_REPEATS
+
     def repeating(self, context, count):
         self.most_repeats = max(self.most_repeats, context.repeats * count)
         return context.repeats * count
 
     def loop(self, context):
         limit = self.rng.randint(2, 6)
-        if context.repeats * limit > MOST_REPEATS:
+        if not self.may_repeat(context, limit):
             return None
         spread, together = self.decision(context)
         together = together and self.scope.chance(0.7)
@@ -254,7 +293,7 @@ class Statements:
                     Block(cases))
 
     def labelled_region(self, context):
-        if context.repeats * 2 > MOST_REPEATS:
+        if not self.may_repeat(context, 2):
             return None
         together = context.together and self.scope.chance(0.3)
         labels = [Label(self.scope.new_name("label"), together)
@@ -308,53 +347,42 @@ class Statements:
 
     def call(self, context):
         callees = [callee for callee in self.callees if context.together >= callee.together
-                   and context.repeats * callee.repeats <= MOST_REPEATS]
+                   and self.may_repeat(context, callee.repeats)]
         if not callees:
             return None
         callee = self.rng.choice(callees)
         self.repeating(context, callee.repeats)
-        values = [self.value(t, self.rng.choice(list(Spread)), 1) for t in callee.parameters]
-        by_pointer, by_value = (self.rng.choice(self.scope.records) for _ in range(2))
-        arguments = ", ".join([SHARED_ARGUMENTS, f"&{by_pointer}", by_value,
-                               *placeholders(len(values), 1)])
+        depth = 1 if len(callee.parameters) < 6 else 0
+        values = [self.value(t, self.rng.choice(list(Spread)), depth) for t in callee.parameters]
+        by_pointer, by_value, assigned = self.rng.choices(self.scope.records, k=3)
+        arguments = ["in, out, shared, argument", f"&{by_pointer}", by_value,
+                     *placeholders(len(values), 1)]
+        if callee.takes_cell:
+            arguments.append(f"&${len(values) + 1}")
+            values.append(self.scope.access(self.rng.choice(self.scope.addressable()),
+                                            Spread.BY_LANE))
+        call = f"{callee.name}({', '.join(arguments)})"
+        if callee.result in (None, RECORD):
+            return Node(f"{assigned} = {call};" if callee.result else f"{call};", Node(""), *values)
         places = self.targets(context, callee.result, Spread.BY_LANE)
-        target = Node("$0 = got; ", self.scope.access(self.rng.choice(places), Spread.BY_LANE)) \
-            if places else Node("")
-        return Node(f"{{ {callee.result} got = {callee.name}({arguments}); $0}}", target, *values)
-
-    def atomic(self, context):
-        """Each shared cell has one operation, whose order doesn't matter."""
-        if self.scope.chance(0.6):
-            cell = self.rng.randrange(len(ATOMICS))
-            return Node(f"atomic_{ATOMICS[cell]}(&out[{cell}], $0);", self.value(UINT))
-        cell = self.rng.choice([f"&row[{ROW_WORDS - 1}]", "&own[2]"])
-        call = self.rng.choice([f"atomic_{name}({cell}, $1)" for name in ATOMICS + ["xchg"]]
-                               + [f"atomic_cmpxchg({cell}, $1 & 1u, $1 >> 1 & 3u)"])
-        target, _ = self.uint_target(context, Spread.BY_LANE)
-        return Node(f"{{ uint got = {call}; $0 = got; }}", target, self.value(UINT))
-
-    def exchange(self, context):
-        """Begins with a barrier, so that no earlier exchange is still being read."""
-        if not context.together:
-            return None
-        target, spread = self.uint_target(context, Spread.NONE)
-        value, index = self.value(UINT), self.value(UINT, spread, 1)
-        cell = f"out[{GROUP_CELLS} + get_group_id(0)]"
-        lines = self.rng.choice([
-            [LOCAL_BARRIER, "shared[item] = $1;", LOCAL_BARRIER,
-             f"$0 = shared[$2 % {self.items}u];"],
-            [GLOBAL_BARRIER, f"if (item == {self.rng.randrange(self.items)}) {cell} = $1;",
-             GLOBAL_BARRIER, f"$0 = {cell} + $2;"],
-            [LOCAL_BARRIER, "if (item == 0) shared[0] = $2;", LOCAL_BARRIER,
-             f"if ($1 & 3u) atomic_{self.rng.choice(ATOMICS)}(shared, $1);", LOCAL_BARRIER,
-             "$0 = shared[0];"]])
-        return Node("\n".join(lines), target, value, index)
+        if places:
+            use = Node("$0 = got;", self.scope.access(self.rng.choice(places), Spread.BY_LANE))
+        else:
+            use = Node("path += $0;", digest(Node("got", type=callee.result)))
+        return Node(f"{{ {callee.result} got = {call}; $0 }}", use, *values)
 
 
 WEIGHTS = {
-    "assignment": 10, "trace": 4, "rotation": 2, "record_copy": 1, "vector_access": 1,
-    "neighbours": 1, "redirection": 2, "strided_sum": 1, "late_definition": 2,
-    "temporary_array": 0.5, "endless_loop": 0.1,
-    "conditional": 4, "loop": 4, "switch": 1, "labelled_region": 1, "label": 4, "goto": 4,
-    "loop_exit": 5, "early_return": 1, "call": 2, "atomic": 1, "exchange": 3,
+    Statements.assignment: 10, Statements.trace: 4, Statements.rotation: 2,
+    Statements.record_copy: 1, Statements.vector_access: 1, Statements.half_access: 0.2,
+    Statements.neighbours: 1, Statements.redirection: 2, Statements.strided_sum: 1,
+    Statements.late_definition: 2, Statements.temporary_array: 0.5, Statements.endless_loop: 0.1,
+    Statements.generic_pointer: 1, Statements.long_stretch: 0.004,
+    Statements.conditional: 4, Statements.loop: 5, Statements.switch: 1,
+    Statements.labelled_region: 1, Statements.label: 4, Statements.goto: 4,
+    Statements.loop_exit: 8, Statements.early_return: 1, Statements.call: 4,
+    array_loops.reduction: 1.5, array_loops.recurrence: 0.7, exact_floats.polynomials: 0.7,
+    rule_instances.rule_instances: 3,
+    sharing.atomic: 1, sharing.wide_atomic: 0.2, sharing.exchange: 3, sharing.tile: 1,
+    sharing.subgroup: 0.4, sharing.printing: 0.1,
 }

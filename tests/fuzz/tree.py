@@ -10,6 +10,12 @@ import re
 PLACEHOLDER = re.compile(r"\$(\d+)")
 
 
+def fill(template, *texts):
+    pieces = PLACEHOLDER.split(template)
+    pieces[1::2] = [texts[int(number)] for number in pieces[1::2]]
+    return "".join(pieces)
+
+
 class Node:
     """An expression if it has a type; otherwise a statement, a declaration or an lvalue."""
 
@@ -19,8 +25,7 @@ class Node:
         self.type = type
 
     def __str__(self):
-        texts = [str(child) for child in self.children]
-        return PLACEHOLDER.sub(lambda match: texts[int(match[1])], self.template)
+        return fill(self.template, *map(str, self.children)) if self.children else self.template
 
 
 class Block(Node):
