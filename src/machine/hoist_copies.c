@@ -25,6 +25,7 @@ typedef struct Hoister {
     MachFunction *function;
     Arena *scratch;
     MachDemand budget;
+    LiveSet live;
     MachDemand *peaks; /* of each block; of a header that is done, its whole loop's */
     MachBlockId *defined_in;
     uint8_t *fate;
@@ -115,6 +116,7 @@ static void start(Hoister *hoister)
     MachFunction *function = hoister->function;
     Arena *scratch = hoister->scratch = arena_create(function->arena->job);
     hoister->budget = mach_budget_with_margin(function);
+    hoister->live = live_set_create(function, scratch);
     hoister->defined_in = ARENA_UNINIT(scratch, MachBlockId, function->class_of.count);
     hoister->fate = ARENA_ZEROED(scratch, uint8_t, function->class_of.count);
     hoister->renamed = ARENA_ZEROED(scratch, MachValue, function->class_of.count);
@@ -141,6 +143,9 @@ static void hoist_from_loop(Hoister *hoister, Loop loop)
     if (copies * LEAST_SHARE > length) {
         if (!hoister->scratch)
             start(hoister);
+        /* A phi's first source may be of another class, in which the loop doesn't count it. */
+        live_set_at_end(&hoister->live, loop.header - 1);
+        mach_raise(&loop.peak, &hoister->live.count);
         for (MachBlockId id = loop.header; id <= loop.last; id = next_own_block(hoister, id))
             hoist_from_block(hoister, mach_block(function, id), &loop);
     }
