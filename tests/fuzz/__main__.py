@@ -16,6 +16,8 @@ from .runner import Runner
 from .tree import source_text
 from .ways import REFERENCE, every_way, has_doubles, name_of, one_way_each, programs_for, suits
 
+POCL_BATCH = 25
+
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="python3 -m fuzz", description=__doc__)
@@ -106,12 +108,21 @@ class Campaign:
         is_short = not most_bytes or len(source) <= most_bytes
         return is_short and all(suits(way, source) for way in ways)
 
-    def run(self):
-        arguments, started = self.arguments, time.monotonic()
+    def seeds(self):
+        """PoCL gets their kernels ahead, many at a time."""
+        arguments = self.arguments
         seeds = itertools.islice(filter(self.is_wanted, itertools.count(arguments.seed)),
                                  arguments.count)
-        checks = map(self.check_file, arguments.files) if arguments.files else map(self.check_seed,
-                                                                                   seeds)
+        pocl_ways = [way for way in arguments.way or arguments.peer if name_of(way) == "pocl"]
+        while batch := list(itertools.islice(seeds, POCL_BATCH if pocl_ways else 1)):
+            for way in pocl_ways:
+                self.runner.pocl(way).prepare([source_text(generate(seed)) for seed in batch])
+            yield from batch
+
+    def run(self):
+        arguments, started = self.arguments, time.monotonic()
+        checks = (map(self.check_file, arguments.files) if arguments.files
+                  else map(self.check_seed, self.seeds()))
         for passes in checks:
             self.checked += 1
             self.failed += not passes

@@ -2,17 +2,23 @@
 
     python3 -m fuzz.opencl [BUILD-OPTION]...
 
-Each line of standard input names a kernel's file. Its output goes beside it, ending in .out, and
-then an empty line is printed.
+Each line of standard input names the files of some kernels with the same options. They are built as
+one program, as half of a small build's time goes on PoCL's headers and library. Each one's output
+goes beside it, ending in .out. An empty line is printed after the build and after each kernel.
 """
 
 import ctypes
+import re
+import signal
 import struct
 import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 
 from .launch import SETTINGS_BYTES, input_bytes, launch_of
+
+MOST_PROCESSOR_SECONDS = 10
+FILE_SCOPE_NAME = re.compile(r"\b(test|table|either|Record|Settings|function\d+|formula\d+)\b")
 
 CL_PLATFORM_NAME = 0x0902
 CL_DEVICE_TYPE_ALL = 0xffffffff
@@ -85,10 +91,8 @@ class Device(OpenCL):
             size = len(value) if value else launch.local_words * 4
             self.call("clSetKernelArg", kernel, index, c_size_t(size), value)
 
-    def run(self, source, options):
-        launch = launch_of(source)
-        program = self.build(source, [*launch.options, *options])
-        kernel = self.create("clCreateKernel", program, b"test")
+    def run(self, program, name, launch):
+        kernel = self.create("clCreateKernel", program, name.encode())
         contents = ctypes.create_string_buffer(launch.output_words * 4)
         output = self.buffer(contents)
         self.set_arguments(kernel, launch, output)
@@ -97,17 +101,35 @@ class Device(OpenCL):
         self.call("clEnqueueNDRangeKernel", self.queue, kernel, 3, *sizes, 0, None, None)
         self.call("clEnqueueReadBuffer", self.queue, output, 1, c_size_t(0),
                   c_size_t(len(contents)), contents, 0, None, None)
-        for kind, handle in [("MemObject", output), ("Kernel", kernel), ("Program", program)]:
-            self.call(f"clRelease{kind}", handle)
+        self.call("clReleaseMemObject", output)
+        self.call("clReleaseKernel", kernel)
         return contents.raw
+
+
+def limit_time():
+    """The timer's signal ends the process."""
+    signal.setitimer(signal.ITIMER_PROF, MOST_PROCESSOR_SECONDS)
+
+
+def run_together(device, paths):
+    sources = [path.read_text() for path in paths]
+    joined = "".join(FILE_SCOPE_NAME.sub(rf"\1_{index}", source)
+                     for index, source in enumerate(sources))
+    limit_time()
+    program = device.build(joined, [*launch_of(sources[0]).options, *sys.argv[1:]])
+    print(flush=True)
+    for index, (path, source) in enumerate(zip(paths, sources)):
+        limit_time()
+        output = device.run(program, f"test_{index}", launch_of(source))
+        path.with_suffix(".out").write_bytes(output)
+        print(flush=True)
+    device.call("clReleaseProgram", program)
 
 
 def main():
     device = Device()
     for line in sys.stdin:
-        path = Path(line.rstrip("\n"))
-        path.with_suffix(".out").write_bytes(device.run(path.read_text(), sys.argv[1:]))
-        print(flush=True)
+        run_together(device, [Path(name) for name in line.rstrip("\n").split("\t")])
 
 
 if __name__ == "__main__":

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-import select
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-TIMEOUT = 20
+from .launch import launch_of
 
 
 class Pocl:
@@ -32,27 +32,51 @@ class Pocl:
             self.process.communicate()
         self.process = None
 
-    def ask(self, kernel):
-        """Why there is no output, or None."""
-        if not self.process:
-            self.start()
-        print(kernel, file=self.process.stdin, flush=True)
-        has_answered = select.select([self.process.stdout], [], [], TIMEOUT)[0]
-        if has_answered and self.process.stdout.readline():
+    def next_failure(self):
+        """Waits for the process's next step, and says why it failed, if it did."""
+        if self.process.stdout.readline():
             return None
+        status = self.process.wait()
         self.stop()
-        if not has_answered:
+        if status == -signal.SIGPROF:
             return "no end"
         return (self.temporary / "pocl.log").read_text(errors="replace").strip() or "crash"
 
+    def ask(self, kernels):
+        """Leaves an output or an error beside each."""
+        if not self.process:
+            self.start()
+        print(*kernels, sep="\t", file=self.process.stdin, flush=True)
+        build_failure = self.next_failure()
+        if build_failure and len(kernels) > 1:
+            for kernel in kernels:
+                self.ask([kernel])
+            return
+        for done, kernel in enumerate(kernels, 1):
+            if failure := build_failure or self.next_failure():
+                kernel.with_suffix(".error").write_text(failure)
+                if kernels[done:]:
+                    self.ask(kernels[done:])
+                return
+
+    def file_of(self, source, ending):
+        name = hashlib.sha256(" ".join([source, *self.options]).encode()).hexdigest()[:20]
+        return self.answers.resolve() / (name + ending)
+
+    def prepare(self, sources):
+        """Gets the answers that aren't kept yet."""
+        by_options = {}
+        self.answers.mkdir(parents=True, exist_ok=True)
+        for source in sources:
+            if not any(self.file_of(source, ending).exists() for ending in (".out", ".error")):
+                kernel = self.file_of(source, ".cl")
+                kernel.write_text(source)
+                by_options.setdefault(launch_of(source).options, []).append(kernel)
+        for kernels in by_options.values():
+            self.ask(kernels)
+
     def run(self, source):
         """The output buffer's bytes, or else the reason as text."""
-        name = hashlib.sha256(" ".join([source, *self.options]).encode()).hexdigest()[:20]
-        kernel, output, error = (self.answers / (name + end) for end in (".cl", ".out", ".error"))
-        if not output.exists() and not error.exists():
-            self.answers.mkdir(parents=True, exist_ok=True)
-            kernel.write_text(source)
-            reason = self.ask(kernel.resolve())
-            if reason:
-                error.write_text(reason)
-        return output.read_bytes() if output.exists() else error.read_text()
+        self.prepare([source])
+        output = self.file_of(source, ".out")
+        return output.read_bytes() if output.exists() else output.with_suffix(".error").read_text()

@@ -13,7 +13,7 @@ from .launch import FIRST_ROW, ROW_WORDS, SETTINGS_BYTES, input_bytes, launch_of
 from .pocl import Pocl
 from .ways import REFERENCE
 
-TIMEOUT = 60
+TIMEOUT = 300
 
 
 class Failure(NamedTuple):
@@ -86,10 +86,13 @@ class Runner:
                             or f"exit status {result.returncode}")
         return result.stdout
 
-    def run_on_pocl(self, source, way):
+    def pocl(self, way):
         if way not in self.pocl_by_way:
             self.pocl_by_way[way] = Pocl(way.split()[1:], self.pocl_answers, self.folder)
-        answer = self.pocl_by_way[way].run(source)
+        return self.pocl_by_way[way]
+
+    def run_on_pocl(self, source, way):
+        answer = self.pocl(way).run(source)
         if isinstance(answer, str):
             raise RunFailed(answer)
         return answer
