@@ -19,7 +19,7 @@ OPTIMISED = "--interpret --verify"
 # What a peer lacks. PoCL 3.1's work-items share their copy of a structure argument, so it can't be
 # written to.
 UNSUITED = {"pocl": r"printf|sub_group|cl_khr_fp16|CL2|  Settings settings",
-            "clang": r"printf|sub_group|async", "llvm": r"printf"}
+            "clang": r"printf|sub_group|async", "llvm": r"printf|sub_group"}
 
 
 @functools.cache
