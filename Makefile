@@ -25,7 +25,8 @@ LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git libvulk
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all install package demo test tsan conformance fuzz bench bench-full accuracy coefficients lint clean with-tests
+.PHONY: all install package demo test tsan conformance fuzz coverage bench bench-full accuracy \
+    coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -70,6 +71,17 @@ conformance: all
 fuzz: all
 	@scripts/install-packages python3
 	@PYTHONPATH=tests CRULLER=$(CRULLER) python3 -B -m fuzz --seed $(SEED) --seconds $(SECONDS) $(FUZZ)
+
+# A build of its own, in which only the optimiser, the back ends and the rules count their lines.
+KERNELS ?= 2000
+COUNTED = src/opt/;src/machine/;/codegen/;rule_matchers
+coverage:
+	@scripts/install-packages $(BUILD_PACKAGES) python3
+	@cmake -S . -B $(BUILD)/coverage -G Ninja --log-level=WARNING -DCRULLER_TESTS=OFF \
+	    -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Coverage \
+	    -DCMAKE_C_FLAGS="--coverage -fprofile-filter-files='$(COUNTED)'"
+	@ninja -C $(BUILD)/coverage -j $(JOBS) cruller
+	@PYTHONPATH=tests CRULLER=$(BUILD)/coverage/cruller python3 -B -m fuzz.coverage --count $(KERNELS)
 
 # Intel's compiler takes so long over hashcat that its sample is thinner.
 bench-full: AMD_SAMPLE = 40
