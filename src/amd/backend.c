@@ -6,20 +6,20 @@
 #include "machine/print.h"
 #include "opt/lower.h"
 
+#define CALL_WORDS 64u
+
 static DivergenceRules divergence_rules(const void *chip)
 {
     return (DivergenceRules){.subgroup_width = ((const AmdChip *)chip)->wave_size};
 }
 
-static void lower(IrFunction *function)
-{
-    amd_lower_printf(function);
-    opt_lower_operations(function);
-}
-
 static void prepare(const KernelRequest *request)
 {
-    backend_prepare(request, lower, divergence_rules(request->chip));
+    unsigned vgprs = amd_vgpr_limit(request->chip, requested_kernel(request)->kernel,
+                                    request->passes->options->max_registers);
+    CallRules calls = {.register_words = MIN(vgprs / 2, CALL_WORDS), .passes_system_values = true};
+    backend_prepare(request, (Preparation){amd_lower_printf, opt_lower_operations, calls,
+                                           divergence_rules(request->chip)});
 }
 
 static void end_code_pass(Passes *passes, const AmdCode *code)
@@ -62,34 +62,41 @@ static void finish_code(Passes *passes, AmdCode *code)
     improve(passes, "delays", amd_insert_delays, code);
 }
 
-static MachFunction *select_and_allocate(const KernelRequest *request, AmdKernel *kernel,
+static MachFunction *select_and_allocate(const KernelRequest *request, const IrFunction *ir,
+                                         MachFunction *const *routines, AmdKernel *kernel,
                                          Arena *arena)
 {
     Passes *passes = request->passes;
     pass_begin_required(passes, "select");
     MachFunction *function =
-        amd_function_create(arena, request->chip, kernel, passes->options->max_registers);
-    amd_select(function, request->chip, request->function, divergence_rules(request->chip),
+        amd_function_create(arena, request->chip, ir, kernel, passes->options->max_registers);
+    function->routines = routines;
+    amd_select(function, request->chip, ir, divergence_rules(request->chip),
                !pass_is_disabled(passes, "tie-mad"), kernel);
     if (pass_end(passes))
         mach_print_function(&passes->dump, function);
 
     mach_measure(function, passes);
     mach_allocate(function, request);
+    function->used.of[AMD_CLASS_SCC] = 1; /* a call adds up its address */
     return function;
 }
 
 static CompiledKernel *compile(const KernelRequest *request)
 {
     Passes *passes = request->passes;
-    Arena *kept = arena_create(ir_job(request->function)), *arena = arena_create(kept->job);
+    Arena *kept = arena_create(ir_job(requested_kernel(request))), *arena = arena_create(kept->job);
     AmdKernel *kernel = ARENA_NEW(kept, AmdKernel);
-    kernel->compiled.signature = request->function->kernel;
+    kernel->compiled.signature = requested_kernel(request)->kernel;
     kernel->compiled.trace = request->trace;
-    MachFunction *function = select_and_allocate(request, kernel, arena);
+    uint32_t count = request->functions.count;
+    MachFunction **functions = ARENA_UNINIT(arena, MachFunction *, count);
+    for (uint32_t index = 0; index < count; index++)
+        functions[index] = select_and_allocate(request, request->functions.items[index],
+                                               count > 1 ? functions : NULL, kernel, arena);
 
     pass_begin_required(passes, "emit");
-    AmdCode code = amd_lower(function, request->chip, kernel);
+    AmdCode code = amd_lower(functions[count - 1], count - 1, request->chip, kernel);
     end_code_pass(passes, &code);
     finish_code(passes, &code);
 

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "compiler/views.h"
 #include "opt/opt.h"
+#include "opt/routines.h"
 
 /* With fewer instructions than this in the module, a second thread costs more than it saves. */
 #define INSTRUCTIONS_WORTH_THREADS 5000
@@ -28,14 +29,13 @@ void kernels_optimise(Job *job, Compilation *compilation)
 {
     IrModule *module = compilation->module;
     opt_prepare_module(job, &compilation->passes, module);
-    IrFunction **optimised = ARENA_UNINIT(module->arena, IrFunction *, module->functions.count);
-    uint32_t count = 0;
+    IrFunctions optimised = {0};
     for (uint32_t index = 0; index < module->functions.count; index++)
         if (module->functions.items[index]->kernel)
-            optimised[count++] =
-                opt_kernel(job, &compilation->passes, module->functions.items[index]);
-    module->functions.items = optimised;
-    module->functions.count = module->functions.capacity = count;
+            opt_return_routines(
+                module, &optimised,
+                opt_kernel(job, &compilation->passes, module->functions.items[index]));
+    module->functions = optimised;
 }
 
 static KernelTrace *start_trace(const KernelTask *task)
@@ -56,22 +56,24 @@ static void compile_kernel(Job *job, void *data)
     task->passes = passes_create(task->view.arena, &task->settings->options);
     KernelRequest request = {.chip = target->find_chip(target->name),
                              .passes = &task->passes,
-                             .function = opt_kernel(job, &task->passes, task->kernel),
+                             .functions = opt_kernel(job, &task->passes, task->kernel),
                              .view = product == PRODUCT_LIVENESS  ? BACKEND_VIEW_LIVENESS
                                      : product == PRODUCT_MACHINE ? BACKEND_VIEW_MACHINE
                                                                   : BACKEND_VIEW_NONE,
                              .view_text = &task->view,
                              .trace = start_trace(task)};
-    if (task->settings->options.explain)
-        trace_memory(request.trace, request.function);
+    bool explains = task->settings->options.explain;
+    DivergenceRules rules = target->backend->divergence_rules(request.chip);
+    for (uint32_t index = 0; explains && index < request.functions.count; index++)
+        trace_memory(request.trace, request.functions.items[index]);
     target->backend->prepare(&request);
-    if (task->settings->options.explain)
-        trace_branches(request.trace, request.function,
-                       target->backend->divergence_rules(request.chip));
-    if (product == PRODUCT_DIVERGENCE)
-        view_divergence(&task->view, request.function,
-                        target->backend->divergence_rules(request.chip));
-    else
+    for (uint32_t index = 0; index < request.functions.count; index++) {
+        if (explains)
+            trace_branches(request.trace, request.functions.items[index], rules);
+        if (product == PRODUCT_DIVERGENCE)
+            view_divergence(&task->view, request.functions.items[index], rules);
+    }
+    if (product != PRODUCT_DIVERGENCE)
         task->compiled = target->backend->compile(&request);
 }
 

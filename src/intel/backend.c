@@ -2,6 +2,8 @@
 #include "intel/codegen/printf.h"
 #include "intel/codegen/target.h"
 #include "intel/intel.h"
+#include "machine/calls.h"
+#include "machine/liveness.h"
 #include "machine/passes.h"
 #include "machine/print.h"
 #include "opt/lower.h"
@@ -12,38 +14,51 @@ static DivergenceRules divergence_rules(const void *chip)
     return (DivergenceRules){.uniform_for_whole_group = true};
 }
 
-static void lower(IrFunction *function)
-{
-    intel_lower_printf(function);
-    opt_lower_for_plain_alu(function);
-}
-
 static void prepare(const KernelRequest *request)
 {
-    backend_prepare(request, lower, divergence_rules(request->chip));
+    CallRules calls = {.register_words = intel_call_words(requested_kernel(request)->kernel,
+                                                          request->passes->options)};
+    backend_prepare(request, (Preparation){intel_lower_printf, opt_lower_for_plain_alu, calls,
+                                           divergence_rules(request->chip)});
 }
 
 static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRules rules,
                                     Arena *kept, Arena *arena)
 {
     Passes *passes = request->passes;
-    const IrFunction *ir = request->function;
+    uint32_t count = request->functions.count;
     IntelUnit unit = {.chip = request->chip,
                       .options = passes->options,
                       .kernel = ARENA_NEW(kept, IntelKernel),
-                      .function = intel_function_create(arena, ir->name),
-                      .flushes_denormals = ir->module->flush_denormals};
-    unit.kernel->compiled.signature = ir->kernel;
+                      .functions = ARENA_UNINIT(arena, MachFunction *, count),
+                      .flushes_denormals = requested_kernel(request)->module->flush_denormals};
+    unit.kernel->compiled.signature = requested_kernel(request)->kernel;
     unit.kernel->compiled.trace = request->trace;
     unit.kernel->code.arena = kept;
-    unit.function->loc = ir->loc;
-
-    pass_begin_required(passes, "select");
-    intel_select(&unit, ir, rules);
-    if (pass_end(passes))
-        mach_print_function(&passes->dump, unit.function);
-    mach_measure(unit.function, passes);
+    while (unit.function_count < count) {
+        const IrFunction *ir = request->functions.items[unit.function_count];
+        unit.function = intel_function_create(arena, ir);
+        unit.function->routines = count > 1 ? unit.functions : NULL;
+        pass_begin_required(passes, "select");
+        intel_select(&unit, ir, rules);
+        if (pass_end(passes))
+            mach_print_function(&passes->dump, unit.function);
+        mach_measure(unit.function, passes);
+        unit.functions[unit.function_count++] = unit.function;
+    }
     return unit;
+}
+
+static void allocate(const IntelUnit *unit, const KernelRequest *request)
+{
+    for (uint32_t index = 0; index < unit->function_count; index++) {
+        MachFunction *function = unit->functions[index];
+        if (function->height) { /* it was measured by its callees' demand */
+            mach_set_clobbers(function);
+            mach_compute_liveness(function);
+        }
+        mach_allocate(function, request);
+    }
 }
 
 static void end_code_pass(Passes *passes, const IntelCode *code)
@@ -70,7 +85,7 @@ static void finish_code(const IntelUnit *unit, Passes *passes)
 
 static CompiledKernel *compile(const KernelRequest *request)
 {
-    Arena *kept = arena_create(ir_job(request->function)), *arena = arena_create(kept->job);
+    Arena *kept = arena_create(ir_job(requested_kernel(request))), *arena = arena_create(kept->job);
     DivergenceRules rules = divergence_rules(request->chip);
     IntelUnit unit = select_and_measure(request, rules, kept, arena);
     if (!intel_uniforms_fit(&unit)) {
@@ -79,7 +94,7 @@ static CompiledKernel *compile(const KernelRequest *request)
         unit = select_and_measure(request, rules, kept, arena);
     }
     intel_divide_file(&unit);
-    mach_allocate(unit.function, request);
+    allocate(&unit, request);
     finish_code(&unit, request->passes);
     arena_destroy(arena);
     return &unit.kernel->compiled;

@@ -185,14 +185,19 @@ typedef struct IrFunction {
     const KernelSignature *kernel;
     U32Array params;
     uint8_t return_type, return_width;
-    uint8_t inlining;      /* IrInlining */
-    bool is_internal;      /* other modules can't call it */
+    uint8_t inlining; /* IrInlining */
+    bool is_internal; /* other modules can't call it */
+    /* The optimiser finds these two, which count its callees too. A quiet function writes only
+     * private memory, and never synchronises. */
+    bool is_quiet, has_barrier;
     ARRAY(IrInst) insts;   /* by IrValue; adding one moves them all */
     ARRAY(IrBlock) blocks; /* by IrBlockId; none for a function that is only declared */
     ARRAY(IrSlot) slots;
     ARRAY(IrName) names;      /* by IrValue; may be shorter */
     Map floating[IR_B64 + 2]; /* finds each floating value, so that equal ones are one */
 } IrFunction;
+
+typedef ARRAY(IrFunction *) IrFunctions;
 
 /* The 8 bytes at `offset` hold the address of another global, plus what they hold in `bytes`. */
 typedef struct IrRelocation {
@@ -228,7 +233,7 @@ typedef struct IrPrintfFormat {
 
 struct IrModule {
     Arena *arena;
-    ARRAY(IrFunction *) functions; /* names are unique */
+    IrFunctions functions; /* names are unique */
     ARRAY(IrGlobal) globals;
     ARRAY(IrPrintfFormat) formats;
     bool flush_denormals; /* b32 arithmetic may take denormals as zero */
@@ -299,6 +304,11 @@ static inline bool ir_is_const(const IrFunction *function, IrValue value)
 static inline bool ir_is_defined(const IrFunction *function)
 {
     return function->blocks.count > IR_ENTRY_BLOCK;
+}
+
+static inline const IrFunction *ir_callee(const IrFunction *function, const IrInst *call)
+{
+    return function->module->functions.items[call->index];
 }
 
 static inline unsigned ir_result_count(const IrFunction *function)

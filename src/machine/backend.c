@@ -3,19 +3,31 @@
 #include "opt/opt.h"
 #include "opt/share_phis.h"
 
-void backend_prepare(const KernelRequest *request, void (*lower)(IrFunction *),
-                     DivergenceRules rules)
+static void structure(Passes *passes, IrFunction *function, DivergenceRules rules)
 {
-    pass_begin_required(request->passes, "lower");
-    lower(request->function);
-    opt_end_pass(request->passes, request->function);
+    pass_begin_required(passes, "structurize");
+    opt_structurize(function);
+    opt_end_pass(passes, function);
 
-    pass_begin_required(request->passes, "structurize");
-    opt_structurize(request->function);
-    opt_end_pass(request->passes, request->function);
-
-    if (pass_begin(request->passes, "share-phis")) {
-        opt_share_phis(request->function, rules);
-        opt_end_pass(request->passes, request->function);
+    if (pass_begin(passes, "share-phis")) {
+        opt_share_phis(function, rules);
+        opt_end_pass(passes, function);
     }
+}
+
+void backend_prepare(const KernelRequest *request, Preparation preparation)
+{
+    Arena *scratch = arena_create(ir_job(requested_kernel(request)));
+    CallLowering *calls = opt_plan_calls(request->functions, preparation.calls, scratch);
+    for (uint32_t index = 0; index < request->functions.count; index++) {
+        IrFunction *function = request->functions.items[index];
+        pass_begin_required(request->passes, "lower");
+        preparation.lower_printf(function);
+        if (request->functions.count > 1)
+            opt_lower_calls(calls, index);
+        preparation.lower_operations(function);
+        opt_end_pass(request->passes, function);
+        structure(request->passes, function, preparation.divergence);
+    }
+    arena_destroy(scratch);
 }

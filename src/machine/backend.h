@@ -3,6 +3,7 @@
 
 #include "base/pass.h"
 #include "machine/trace.h"
+#include "opt/lower_calls.h"
 
 typedef enum BackendView {
     BACKEND_VIEW_NONE,
@@ -13,7 +14,8 @@ typedef enum BackendView {
 typedef struct KernelRequest {
     const void *chip; /* the vendor's description of the target */
     Passes *passes;
-    IrFunction *function; /* from opt_kernel(); the backend lowers and structurizes it in place */
+    IrFunctions
+        functions; /* from opt_kernel(); the backend lowers and structurizes them in place */
     BackendView view;
     Buffer *view_text;
     KernelTrace *trace; /* null unless the options ask for lines or names */
@@ -35,15 +37,25 @@ typedef struct ProgramRequest {
 } ProgramRequest;
 
 typedef struct Backend {
-    /* Brings a function to the form that selection reads: lowered and structured. */
+    /* Brings the functions to the form that selection reads: lowered and structured. */
     void (*prepare)(const KernelRequest *request);
     DivergenceRules (*divergence_rules)(const void *chip);
-    /* Compiles a prepared function, in its job's memory. Kernels may be on separate threads. */
+    /* Compiles a prepared kernel, in its job's memory. Kernels may be on separate threads. */
     CompiledKernel *(*compile)(const KernelRequest *request);
     void (*write_binary)(const ProgramRequest *program, Buffer *out);
     void (*write_assembly)(const ProgramRequest *program, Buffer *out);
 } Backend;
 
-/* A vendor's `prepare`, given its way of lowering operations. */
-void backend_prepare(const KernelRequest *request, void (*lower)(IrFunction *),
-                     DivergenceRules rules);
+static inline const IrFunction *requested_kernel(const KernelRequest *request)
+{
+    return ARRAY_LAST(&request->functions);
+}
+
+typedef struct Preparation {
+    void (*lower_printf)(IrFunction *), (*lower_operations)(IrFunction *);
+    CallRules calls;
+    DivergenceRules divergence;
+} Preparation;
+
+/* A vendor's `prepare`. */
+void backend_prepare(const KernelRequest *request, Preparation preparation);

@@ -2,6 +2,8 @@
 
 #define BUDGET_MARGIN 4
 
+#define ROUTINE_SLACK 6
+
 _Static_assert(sizeof(MachOperand) == 8 && sizeof(MachInst) <= 32, "machine IR stays compact");
 
 MachFunction *mach_function_create(Arena *arena, const MachTarget *target, const char *name)
@@ -88,6 +90,8 @@ uint32_t mach_budget(const MachFunction *function, unsigned class_id)
 {
     uint32_t demand = function->peak.of[class_id];
     uint32_t budget = MAX(demand, function->target.budget(function, class_id, demand));
+    if (function->is_routine) /* its callers pay for each register that it takes */
+        budget = MIN(budget, demand + ROUTINE_SLACK);
     return MIN(budget, (uint32_t)function->target.classes[class_id].limit);
 }
 

@@ -45,6 +45,7 @@ typedef struct MachClass {
         copy_temporaries; /* registers to keep back, once it spills, for copies within storage */
     uint8_t host;         /* storage that is packed into the registers of this later class, */
     uint8_t per_host;     /* so many to each; 0 if it isn't */
+    bool is_stacked;      /* a caller's lie above its callees', where no call clobbers them */
     uint16_t range_first, range_end; /* where a MACH_RANGED window must lie */
 } MachClass;
 
@@ -87,6 +88,8 @@ typedef enum MachOp {
     MACH_COPY,  /* between any two classes, or from a constant: a spill and a reload are copies */
     MACH_MOVES, /* a parallel copy that assignment makes; each value keeps its name */
     MACH_EDGE,  /* the same at a block's end, where a source may also become its phi */
+    MACH_CALL,  /* these two are described in calls.h */
+    MACH_RETURN,
     MACH_FIRST_VENDOR_OP
 } MachOp;
 
@@ -147,6 +150,10 @@ struct MachFunction {
     SourceLoc loc;
     MachTarget target; /* a copy, as the limits are this function's own */
     const void *vendor;
+    MachFunction *const *routines; /* all of the kernel's, callees first; null if it has none */
+    bool is_routine;
+    uint32_t height;       /* how deep its calls nest */
+    MachDemand stack_base; /* for a stacked class, what its callees take */
     ARRAY(MachBlock) blocks;
     ARRAY(uint8_t) class_of; /* for each value */
     ARRAY(IrName) names;     /* likewise, if they are kept; see names.h */

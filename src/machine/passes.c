@@ -1,5 +1,6 @@
 #include "machine/passes.h"
 
+#include "machine/calls.h"
 #include "machine/liveness.h"
 #include "machine/names.h"
 #include "machine/print.h"
@@ -46,10 +47,16 @@ static void fit_class(MachFunction *function, Passes *passes, unsigned class_id)
             job_fail(function->arena->job, function->loc,
                      "kernel '%s' spills more than %u values at once", function->name, MACH_NO_REG);
         class->limit = (uint16_t)demand;
+        uint32_t slots = function->stack_base.of[class_id] + demand;
         if (class->per_host)
-            set_aside(function, class->host, (demand + class->per_host - 1) / class->per_host);
-    } else if (demand > class->limit) {
+            set_aside(function, class->host, (slots + class->per_host - 1) / class->per_host);
+        return;
+    }
+    bool callees_spill =
+        class->spills_to != MACH_NO_CLASS && function->stack_base.of[class->spills_to];
+    if (demand > class->limit || callees_spill)
         set_aside(function, class_id, class->copy_temporaries);
+    if (demand > class->limit) {
         pass_begin_required(passes, "spill");
         mach_spill(function, class_id);
         end_pass(function, passes);
@@ -63,6 +70,8 @@ void mach_measure(MachFunction *function, Passes *passes)
     run_required(function, passes, "machine-dce", mach_remove_dead_code);
     run_optional(function, passes, "isolate-phis", mach_isolate_phis);
     run_required(function, passes, "legalise", mach_legalise);
+    if (function->routines)
+        mach_set_clobbers(function);
     run_required(function, passes, "liveness", mach_compute_liveness);
     if (passes->options->optimise)
         run_optional(function, passes, "machine-sink", mach_sink);
@@ -71,6 +80,8 @@ void mach_measure(MachFunction *function, Passes *passes)
 void mach_allocate(MachFunction *function, const KernelRequest *request)
 {
     Passes *passes = request->passes;
+    if (function->routines)
+        mach_make_room_for_calls(function);
     if (passes->options->explain)
         trace_peaks(request->trace, function);
     if (passes->options->optimise) {
@@ -89,7 +100,7 @@ void mach_allocate(MachFunction *function, const KernelRequest *request)
     if (passes->options->keep_names)
         mach_spread_names(function);
     if (request->view == BACKEND_VIEW_LIVENESS)
-        mach_print_liveness(request->view_text, function, request->function->kernel);
+        mach_print_liveness(request->view_text, function, requested_kernel(request)->kernel);
 
     run_required(function, passes, "assign", mach_assign);
     run_required(function, passes, "remove-phis", mach_remove_phis);

@@ -42,8 +42,8 @@ static void print_operands(Buffer *out, const MachFunction *function, const Mach
 
 void mach_print_inst(Buffer *out, const MachFunction *function, const MachInst *inst)
 {
-    static const char names[MACH_FIRST_VENDOR_OP][13] = {"phi",  "physical_phi", "entry",
-                                                         "copy", "moves",        "edge"};
+    static const char names[MACH_FIRST_VENDOR_OP][13] = {
+        "phi", "physical_phi", "entry", "copy", "moves", "edge", "call", "return"};
     print_operands(out, function, inst->operands, inst->def_count);
     buffer_printf(out, "%s%s%s", inst->def_count ? " = " : "",
                   inst->op < MACH_FIRST_VENDOR_OP ? names[inst->op]

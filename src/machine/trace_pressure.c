@@ -93,6 +93,7 @@ static void trace_peak(KernelTrace *trace, MachFunction *function, unsigned clas
     Pressure *pressure = &trace->pressure[class_id];
     pressure->class = function->target.classes[class_id];
     pressure->demand = function->peak.of[class_id];
+    pressure->alive.count = 0;
     MachBlockId id = 0;
     while (mach_block(function, id)->peak.of[class_id] < pressure->demand)
         id++;
@@ -115,7 +116,8 @@ void trace_peaks(KernelTrace *trace, MachFunction *function)
 {
     mach_spread_names(function);
     for (unsigned class_id = 0; class_id < function->target.class_count; class_id++)
-        if (function->target.classes[class_id].title && function->peak.of[class_id])
+        if (function->target.classes[class_id].title &&
+            function->peak.of[class_id] > trace->pressure[class_id].demand)
             trace_peak(trace, function, class_id);
 }
 
@@ -125,7 +127,7 @@ void trace_spills(KernelTrace *trace, MachFunction *function, unsigned class_id,
     Pressure *pressure = &trace->pressure[class_id];
     Tally tally = {.arena = trace->arena, .holders = &pressure->spilled};
     pressure->class = function->target.classes[class_id];
-    pressure->spill_demand = demand;
+    pressure->spill_demand = MAX(pressure->spill_demand, demand);
     mach_spread_names(function);
     for (MachValue slot = first_slot; slot < function->class_of.count; slot++)
         holder_of(&tally, mach_name_of(function, slot))->count++;

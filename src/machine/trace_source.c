@@ -44,6 +44,9 @@ static void note_local(KernelTrace *trace, const IrGlobal *global)
     /* What follows a dot only keeps names apart in the module. */
     size_t length = strcspn(global->name, ".");
     IrName name = {.text = arena_string(trace->arena, global->name, length), .loc = global->loc};
+    ARRAY_FOREACH (const Holder, known, &trace->local_variables)
+        if (global->loc && known->name.loc == global->loc && known->count == global->size)
+            return; /* a routine uses it too */
     if (global->space == IR_SPACE_LOCAL)
         ARRAY_PUSH(trace->arena, &trace->local_variables, (Holder){name, global->size, 0});
 }
@@ -53,6 +56,7 @@ void trace_memory(KernelTrace *trace, IrFunction *function)
     Arena *scratch = arena_create(ir_job(function));
     SlotUses found = find_slot_uses(function, scratch);
     bool *is_noted = ARENA_ZEROED(scratch, bool, function->insts.count);
+    uint32_t first = trace->private_variables.count;
     ARRAY_FOREACH (const IrSlot, slot, &function->slots)
         ARRAY_PUSH(trace->arena, &trace->private_variables, (PrivateVariable){.slot = *slot});
     IR_FOREACH_BLOCK (block, function) {
@@ -62,7 +66,8 @@ void trace_memory(KernelTrace *trace, IrFunction *function)
                 IrValue arg = ir_args(user)[i];
                 uint32_t slot = found.pointers[arg].slot_plus_one;
                 if (slot)
-                    note_private_use(&trace->private_variables.items[slot - 1], function, user, i);
+                    note_private_use(&trace->private_variables.items[first + slot - 1], function,
+                                     user, i);
                 if (ir_inst(function, arg)->op == IR_GLOBAL && !is_noted[arg])
                     note_local(trace,
                                &function->module->globals.items[ir_inst(function, arg)->index]);
@@ -80,6 +85,8 @@ static const char *describe_source(Arena *arena, const IrInst *inst)
         return arena_printf(arena, "the work-item's id in dimension %u", inst->index);
     if (inst->op == IR_SYSTEM)
         return "the work-item's place in its subgroup";
+    if (inst->op == IR_PARAM)
+        return "a parameter of a function that isn't inlined";
     if (inst->op == IR_ATOMIC)
         return "the result of an atomic operation";
     if (inst->op == IR_LOAD)

@@ -47,6 +47,12 @@ static inline unsigned words_in_type(IrType type)
     return type == IR_B64 ? 2 : 1;
 }
 
+/* Whether selection keeps the instruction's results in a list. */
+static inline bool has_components(const IrInst *inst)
+{
+    return inst->op == IR_LOAD || (inst->op == IR_CALL && inst->type != IR_VOID);
+}
+
 _Noreturn void mach_refuse(const IrFunction *ir, const IrInst *inst, const char *target);
 
 /* Adds a variable to the `*size` bytes of some memory, and returns its address. */

@@ -82,6 +82,8 @@ AliasSet alias_clobbered_by(const IrFunction *function, const IrInst *inst)
     case IR_FENCE:
     case IR_BARRIER:
         return ALIAS_LOCAL | ALIAS_GLOBAL;
+    case IR_CALL:
+        return ir_callee(function, inst)->is_quiet ? ALIAS_PRIVATE : ALIAS_ANYTHING;
     default: /* after an IR_FORGET, the old contents are as good as any */
         return 0;
     }

@@ -27,7 +27,7 @@ IrValue address_root(const IrFunction *function, IrValue pointer);
 
 AliasSet alias_set(const IrFunction *function, IrSpace space, IrValue pointer);
 
-/* What may hold something else after the instruction, whoever wrote it. Not for calls. */
+/* What may hold something else after the instruction, whoever wrote it. */
 AliasSet alias_clobbered_by(const IrFunction *function, const IrInst *inst);
 
 static inline bool is_memory_access(const IrInst *inst)

@@ -1,6 +1,8 @@
 /* A depth-first walk of the calls, from each kernel. */
 #include "opt/passes.h"
 
+#include "opt/edit.h"
+
 typedef enum Visit {
     VISIT_NOT_YET,
     VISIT_UNDER_WAY,
@@ -30,14 +32,31 @@ static void visit_call(Walk *walk, const IrInst *call)
         visit_function(walk, call->index);
 }
 
+static bool is_quiet(const IrFunction *function, const IrInst *inst)
+{
+    if (inst->op == IR_CALL)
+        return ir_callee(function, inst)->is_quiet;
+    if (inst->op == IR_LOAD)
+        return !(inst->flags & IR_VOLATILE);
+    return !(alias_clobbered_by(function, inst) & ~ALIAS_PRIVATE);
+}
+
 static void visit_function(Walk *walk, uint32_t index)
 {
-    const IrFunction *function = walk->module->functions.items[index];
+    IrFunction *function = walk->module->functions.items[index];
     walk->visits[index] = VISIT_UNDER_WAY;
-    IR_FOREACH_BLOCK (block, function)
-        ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts)
-            if (ir_inst(function, *value)->op == IR_CALL)
-                visit_call(walk, ir_inst(function, *value));
+    function->is_quiet = true;
+    IR_FOREACH_BLOCK (block, function) {
+        ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts) {
+            const IrInst *inst = ir_inst(function, *value);
+            if (ir_op_is(inst->op, IR_PURE))
+                continue;
+            if (inst->op == IR_CALL)
+                visit_call(walk, inst);
+            function->is_quiet = function->is_quiet && is_quiet(function, inst);
+            function->has_barrier |= meets_at_barrier(function, inst);
+        }
+    }
     walk->visits[index] = VISIT_DONE;
     ARRAY_PUSH(walk->arena, &walk->order, index);
 }

@@ -12,6 +12,7 @@
 enum {
     RETURN_BLOCK = 0,
     MAX_WORK = 1 << 23,
+    WORK_FOR_EACH_VALUE = 8, /* code that folds away takes time too */
     MAX_WORK_FOR_UNROLLING = 1 << 21,
 };
 
@@ -323,10 +324,10 @@ static const IrValue *clone_body(Cloner *cloner, Frame *frame)
 
 static bool should_inline(Cloner *cloner, const IrInst *call)
 {
-    if (cloner->options.inline_up_to == INLINE_EVERYTHING)
-        return true;
-    const Summary *callee = summary_of_callee(cloner->summaries, call);
-    return !callee->has_calls && callee->cost <= cloner->options.inline_up_to;
+    uint32_t limit = cloner->options.size_limit;
+    cloner->is_too_large |=
+        limit && (cloner->copy->insts.count > limit || cloner->work / WORK_FOR_EACH_VALUE > limit);
+    return !cloner->is_too_large && inlining_takes(cloner->options.inlining, call);
 }
 
 /* Returns false if the callee never returns. */
@@ -403,7 +404,8 @@ static bool is_constant_now(const void *data, IrValue value, uint64_t *bits)
 static Unrolling choose_unrolling(Cloner *cloner, const Frame *frame, uint32_t index)
 {
     const IrLoop *loop = &frame->loops.all.items[index];
-    bool may_unroll = cloner->options.unroll && cloner->work < MAX_WORK_FOR_UNROLLING;
+    bool may_unroll =
+        cloner->options.unroll && !cloner->is_too_large && cloner->work < MAX_WORK_FOR_UNROLLING;
     for (IrBlockId block = loop->header; frame->tangled && block <= loop->last; block++)
         may_unroll &= !frame->tangled[block];
     if (!may_unroll)
@@ -510,6 +512,8 @@ static IrFunction *copy_declaration(Job *job, const IrFunction *source)
     copy->return_type = source->return_type;
     copy->return_width = source->return_width;
     copy->inlining = source->inlining;
+    copy->is_quiet = source->is_quiet;
+    copy->has_barrier = source->has_barrier;
     ARRAY_RESERVE(copy->arena, &copy->insts, source->insts.count);
     ARRAY_FOREACH (const IrValue, param, &source->params)
         ir_set_name(copy, ir_add_param(copy, ir_type_of(source, *param)),
@@ -542,6 +546,11 @@ IrFunction *clone_function(Job *job, const IrFunction *source, Summaries *summar
     ir_variables_seal(cloner.variables, IR_ENTRY_BLOCK);
     cloner.builder.loc = source->loc;
     const IrValue *results = clone_body(&cloner, frame);
+    if (cloner.is_too_large) {
+        ir_function_destroy(copy);
+        arena_destroy(scratch);
+        return NULL;
+    }
     if (results)
         ir_return(&cloner.builder, results);
     if (cloner.has_variables)

@@ -52,6 +52,7 @@ typedef struct Cloner {
     Map deciding_block; /* for a condition and a truth, a block where it has that truth */
     uint32_t open_cycles;
     uint32_t work; /* source instructions visited */
+    bool is_too_large;
 } Cloner;
 
 IrValue copy_of_uncommon(Cloner *cloner, Frame *frame, IrValue value);

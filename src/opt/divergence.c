@@ -147,7 +147,8 @@ static void visit(Analysis *analysis, IrValue value)
     const IrInst *inst = ir_inst(analysis->function, value);
     bool minds_control =
         analysis->rules.uniform_for_whole_group && (inst->op == IR_LOAD || inst->op == IR_BRANCH);
-    if (analysis->rules.nothing_uniform || is_source(analysis, inst))
+    bool may_be_under_divergence = minds_control && !analysis->function->kernel;
+    if (analysis->rules.nothing_uniform || may_be_under_divergence || is_source(analysis, inst))
         make_divergent(analysis, value, value);
     else if (inst->op == IR_PHI)
         visit_phi(analysis, value, inst);

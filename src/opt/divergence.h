@@ -5,7 +5,8 @@
  * - A phi in the exit of a loop whose latch is divergent is per-lane, unless its input is uniform
  *   and the same in every iteration.
  * - A header's phi is uniform if its inputs are, as all lanes arrive by the same edge.
- * - Atomics and loads from private memory are per-lane. */
+ * - Atomics, loads from private memory, a call's results and a routine's parameters are per-lane.
+ */
 #pragma once
 
 #include "opt/structurize.h"
@@ -21,7 +22,7 @@ typedef struct DivergenceRules {
     unsigned subgroup_width; /* 0 if it isn't known yet */
     /* For hardware on which two waves run in step, so that one may go through code with no lane on.
      * Only what the whole work-group agrees on is uniform. Under a divergent branch no load or
-     * branch is, and nothing that leaves a divergent loop. */
+     * branch is, nor in a routine, and nothing that leaves a divergent loop. */
     bool uniform_for_whole_group;
     bool nothing_uniform; /* but constants and arguments */
 } DivergenceRules;

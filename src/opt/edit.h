@@ -96,6 +96,12 @@ bool has_cycles(const IrFunction *function);
 /* The loop's only predecessor outside it, or 0. */
 IrBlockId block_before_loop(const IrFunction *function, const IrLoop *loop);
 
+static inline bool meets_at_barrier(const IrFunction *function, const IrInst *inst)
+{
+    return inst->op == IR_BARRIER ||
+           (inst->op == IR_CALL && ir_callee(function, inst)->has_barrier);
+}
+
 /* Whether ir_evaluate() knows the operation. */
 bool can_evaluate(IrOp op);
 

@@ -15,6 +15,8 @@ static AliasSet effect_of(const IrFunction *kernel, const IrInst *inst)
 {
     if (inst->op == IR_FENCE)
         return SYNCHRONISED;
+    if (inst->op == IR_CALL)
+        return ir_callee(kernel, inst)->is_quiet ? 0 : SYNCHRONISED | ALIAS_GLOBAL;
     if (!is_memory_access(inst) || inst->access.space == IR_SPACE_PRIVATE)
         return 0;
     bool synchronises =
@@ -39,7 +41,7 @@ bool opt_mark_invariant_loads(IrFunction *kernel)
     IR_FOREACH_BLOCK (block, kernel) {
         ARRAY_FOREACH (const IrValue, value, &ir_block(kernel, block)->insts) {
             const IrInst *inst = ir_inst(kernel, *value);
-            if (!is_memory_access(inst) && inst->op != IR_FENCE)
+            if (!is_memory_access(inst) && inst->op != IR_FENCE && inst->op != IR_CALL)
                 continue;
             ARRAY_PUSH(scratch, &accesses, *value);
             after[block] |= effect_of(kernel, inst);

@@ -1,4 +1,4 @@
-/* The optimiser: from a front end's module to one function for each kernel. */
+/* The optimiser: from a front end's module to the functions that each kernel is made of. */
 #pragma once
 
 #include "base/pass.h"
@@ -8,9 +8,10 @@
  * each function that a kernel reaches, callees first. */
 void opt_prepare_module(Job *job, Passes *passes, IrModule *module);
 
-/* A new function in `job`'s memory, with no call and no generic pointer left. Only reads the
- * module, so kernels may be done on separate threads. */
-IrFunction *opt_kernel(Job *job, Passes *passes, const IrFunction *kernel);
+/* New functions in `job`'s memory, with no generic pointer left: the routines that the kernel still
+ * calls (see routines.h), and last the kernel. Only reads the module, so kernels may be done on
+ * separate threads. */
+IrFunctions opt_kernel(Job *job, Passes *passes, const IrFunction *kernel);
 
 /* Removes instructions that nothing with an effect needs, cycles of phis included. */
 void opt_remove_dead_code(IrFunction *function);

@@ -6,7 +6,7 @@
 #include "opt/summary.h"
 
 /* The indexes of the functions that kernels reach, kernels too, each after its callees. Fails the
- * job on recursion and on a call to a function with no body. */
+ * job on recursion and on a call to a function with no body. Sets `is_quiet` and `has_barrier`. */
 U32Array opt_order_functions(const IrModule *module, Arena *arena);
 
 /* Returns whether some phi gave way to a value, so that its users may now fold. */

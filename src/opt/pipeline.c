@@ -11,8 +11,8 @@
  *   3. "if-convert"       short ifs to selects, && and || to one test
  *   4. "rotate"           loops test at the bottom
  *
- * For each kernel:
- *   5. "inline"           copy it, with every call inlined
+ * For each kernel, and then each routine that it still calls:
+ *   5. "inline"           copy it, with the calls inlined that inlining.c chooses
  *   6. while that leads to more, a few times at most:
  *      "generic"          generic pointers to the space that they come from
  *      "promote"          private arrays and structures to values
@@ -35,9 +35,9 @@
 #include "opt/clone.h"
 #include "opt/edit.h"
 #include "opt/passes.h"
+#include "opt/routines.h"
 
 enum {
-    SMALL_CALLEE_COST = 48,
     MAX_ROUNDS = 6,
     WIDEST_ACCESS = 16,
 };
@@ -47,6 +47,9 @@ typedef struct Pipeline {
     Passes *passes;
     Summaries summaries;
     IrFunction *function;
+    Inlining inlining;
+    const IrFunction *kernel; /* as prepared; null while callees are */
+    Arena *scratch;
 } Pipeline;
 
 typedef bool Pass(IrFunction *function);
@@ -82,22 +85,29 @@ static bool simplify_cfg(Pipeline *pipeline)
     return run(pipeline, "simplify-cfg", opt_simplify_cfg);
 }
 
-/* Makes a copy of `source` the pipeline's function, and frees the one before, if any. */
-static void run_cloner(Pipeline *pipeline, const char *name, const IrFunction *source,
-                       uint32_t inline_up_to)
+/* Makes a copy of `source` the pipeline's function, and frees the one before, if any. Returns
+ * false, and does neither, if the copy would pass the size limit. */
+static bool run_cloner(Pipeline *pipeline, const char *name, const IrFunction *source,
+                       uint32_t size_limit)
 {
     pass_begin_required(pipeline->passes, name);
-    CloneOptions options = {.inline_up_to = inline_up_to,
+    CloneOptions options = {.inlining = &pipeline->inlining,
+                            .size_limit = size_limit,
                             .simplify = pipeline->passes->options->optimise,
                             .unroll = is_enabled(pipeline, "unroll"),
                             .number_loads = is_enabled(pipeline, "number-loads"),
-                            .anchor_addresses =
-                                source->kernel && is_enabled(pipeline, "anchor-addresses")};
+                            .anchor_addresses = pipeline->kernel && pipeline->kernel->kernel &&
+                                                is_enabled(pipeline, "anchor-addresses")};
     IrFunction *copy = clone_function(pipeline->job, source, &pipeline->summaries, options);
+    if (!copy) {
+        pass_end(pipeline->passes);
+        return false;
+    }
     if (pipeline->function)
         ir_function_destroy(pipeline->function);
     pipeline->function = copy;
     opt_end_pass(pipeline->passes, copy);
+    return true;
 }
 
 static bool has_branches(const IrFunction *function)
@@ -119,7 +129,7 @@ static bool is_worth_preparing(const IrFunction *function)
 
 static void prepare_callee(Pipeline *pipeline)
 {
-    run_cloner(pipeline, "prepare", pipeline->function, SMALL_CALLEE_COST);
+    run_cloner(pipeline, "prepare", pipeline->function, 0);
     remove_dead_code(pipeline);
     if (pipeline->function->slots.count) {
         if (run(pipeline, "promote", opt_promote_slots))
@@ -152,7 +162,10 @@ static void align_local_arrays(IrModule *module)
 void opt_prepare_module(Job *job, Passes *passes, IrModule *module)
 {
     Arena *scratch = arena_create(job);
-    Pipeline pipeline = {job, passes, summaries_create(module, scratch), NULL};
+    Pipeline pipeline = {.job = job,
+                         .passes = passes,
+                         .summaries = summaries_create(module, scratch),
+                         .inlining = {INLINE_SMALL_LEAVES, &pipeline.summaries, NULL}};
     U32Array order = opt_order_functions(module, scratch);
     if (passes->options->optimise)
         align_local_arrays(module);
@@ -203,14 +216,13 @@ static void resolve_generic_pointers(Pipeline *pipeline)
         if (opt_has_generic_access(pipeline->function))
             changed |= run_required(pipeline, "promote", opt_promote_slots);
     }
-    run_required(pipeline, "generic", opt_finish_generic_pointers);
 }
 
 static void optimise_values(Pipeline *pipeline)
 {
     for (unsigned round = 0; round < MAX_ROUNDS && expose_values(pipeline); round++)
         if (is_enabled(pipeline, "simplify"))
-            run_cloner(pipeline, "simplify", pipeline->function, INLINE_EVERYTHING);
+            run_cloner(pipeline, "simplify", pipeline->function, 0);
 }
 
 /* Dead code leaves empty ifs and loops, and with those go their tests. */
@@ -250,21 +262,50 @@ static void optimise_placement(Pipeline *pipeline)
     remove_dead_control_flow(pipeline);
 }
 
-IrFunction *opt_kernel(Job *job, Passes *passes, const IrFunction *kernel)
+static void inline_and_simplify(Pipeline *pipeline, const IrFunction *source)
+{
+    bool has_budget = pipeline->inlining.policy == INLINE_UNLESS_ASKED;
+    if (!run_cloner(pipeline, "inline", source, has_budget ? INLINING_BUDGET : 0)) {
+        inlining_turn_sparing(&pipeline->inlining, pipeline->kernel, pipeline->scratch);
+        run_cloner(pipeline, "inline", source, 0);
+    }
+    if (pipeline->passes->options->optimise)
+        optimise_values(pipeline);
+    resolve_generic_pointers(pipeline);
+}
+
+static IrFunction *optimise_function(void *data, const IrFunction *source)
+{
+    Pipeline *pipeline = data;
+    pipeline->function = NULL;
+    inline_and_simplify(pipeline, source);
+    /* A generic pointer may have passed through a callee that never looks at it. */
+    if (opt_has_generic_access(pipeline->function) && has_inst(pipeline->function, is_call)) {
+        pipeline->inlining.policy = INLINE_EVERYTHING;
+        inline_and_simplify(pipeline, source);
+    }
+    run_required(pipeline, "generic", opt_finish_generic_pointers);
+    if (pipeline->function->slots.count)
+        run_required(pipeline, "drop-slots", opt_finish_slots);
+    if (pipeline->passes->options->optimise) {
+        run(pipeline, "division", opt_expand_divisions);
+        optimise_branches(pipeline);
+        optimise_placement(pipeline);
+    }
+    return pipeline->function;
+}
+
+IrFunctions opt_kernel(Job *job, Passes *passes, const IrFunction *kernel)
 {
     Arena *scratch = arena_create(job);
-    Pipeline pipeline = {job, passes, summaries_create(kernel->module, scratch), NULL};
-    run_cloner(&pipeline, "inline", kernel, INLINE_EVERYTHING);
-    if (passes->options->optimise)
-        optimise_values(&pipeline);
-    resolve_generic_pointers(&pipeline);
-    if (pipeline.function->slots.count)
-        run_required(&pipeline, "drop-slots", opt_finish_slots);
-    if (passes->options->optimise) {
-        run(&pipeline, "division", opt_expand_divisions);
-        optimise_branches(&pipeline);
-        optimise_placement(&pipeline);
-    }
+    Pipeline pipeline = {.job = job,
+                         .passes = passes,
+                         .summaries = summaries_create(kernel->module, scratch),
+                         .inlining = {INLINE_UNLESS_ASKED, &pipeline.summaries, NULL},
+                         .kernel = kernel,
+                         .scratch = scratch};
+    IrFunctions functions =
+        opt_gather_routines(optimise_function(&pipeline, kernel), optimise_function, &pipeline);
     arena_destroy(scratch);
-    return pipeline.function;
+    return functions;
 }

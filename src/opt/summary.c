@@ -25,6 +25,7 @@ static void add_call(Summaries *summaries, Summary *summary, const IrFunction *f
     summary->cost = MIN(summary->cost + callee->cost, MAX_COST);
     summary->clobbers |= callee->clobbers;
     summary->has_calls = true;
+    summary->has_generic_pointers |= callee->has_generic_pointers;
     for (uint64_t rest = callee->written_params; rest; rest &= rest - 1)
         add_private_write(summary, function, ir_args(call)[trailing_zeros(rest)]);
 }
@@ -33,6 +34,9 @@ static void add_inst(Summaries *summaries, Summary *summary, const IrFunction *f
                      const IrInst *inst)
 {
     summary->cost += inst_cost(function, inst);
+    summary->has_generic_pointers |=
+        inst->op == IR_TO_GENERIC || inst->op == IR_FROM_GENERIC ||
+        (is_memory_access(inst) && inst->access.space == IR_SPACE_GENERIC);
     if (!ir_op_is(inst->op, IR_EFFECT))
         return;
     if (inst->op == IR_CALL) {

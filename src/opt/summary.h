@@ -7,7 +7,7 @@ typedef struct Summary {
     uint32_t cost;           /* the sum of inst_cost(), which stops growing at a large number */
     AliasSet clobbers;       /* whole spaces; its own slots don't count, and nor do these: */
     uint64_t written_params; /* a bit for each private pointer that it writes through */
-    bool has_calls, is_known;
+    bool has_calls, has_generic_pointers, is_known;
 } Summary;
 
 /* Made when first asked for, so a function must not change after that. */

@@ -36,6 +36,11 @@ static unsigned encode(const AmdCode *code, const AmdInst *inst, SourceLoc loc, 
     return count;
 }
 
+static bool has_target(const AmdInst *inst)
+{
+    return amd_has(inst, AMD_OP_BRANCH) || amd_is_call(inst);
+}
+
 static inline void count_register(AmdKernel *kernel, AmdOperand operand, unsigned dwords)
 {
     if (operand == AMD_NO_OPERAND)
@@ -74,7 +79,8 @@ static void encode_body(Assembler *assembler, const AmdCodeList *block, Layout *
             count_registers(assembler->code->chip, kernel, &block->items[++index].inst);
         assembler->scc_crosses_blocks |= !has_written_scc && amd_has(&item->inst, AMD_OP_READS_SCC);
         has_written_scc |= amd_has(&item->inst, AMD_OP_WRITES_SCC);
-        if (amd_has(&item->inst, AMD_OP_BRANCH)) {
+        if (has_target(&item->inst)) {
+            layout->is_far = amd_is_call(&item->inst);
             JOB_ASSERT(assembler->code->arena->job, index + 1 == block->count);
             layout->branch = item;
             break;
@@ -117,8 +123,10 @@ static Branch expand_branch(const Assembler *assembler, const Layout *layout, in
         return (Branch){{amd_with_immediate(op, distance - 1)}, 1};
 
     const AmdCode *code = assembler->code;
-    Branch branch = {.count = op != AMD_S_BRANCH};
-    bool keeps_scc = assembler->scc_crosses_blocks;
+    bool is_call = amd_is_call(&layout->branch->inst),
+         is_conditional = !is_call && op != AMD_S_BRANCH;
+    Branch branch = {.count = is_conditional};
+    bool keeps_scc = assembler->scc_crosses_blocks && !is_call;
     branch.insts[branch.count++] = on_spare(code, AMD_S_GETPC_B64, 0, AMD_NO_OPERAND);
     int64_t bytes = (distance - branch.count) * 4;
     AmdInst *add = &branch.insts[branch.count++];
@@ -130,9 +138,11 @@ static Branch expand_branch(const Assembler *assembler, const Layout *layout, in
         branch.insts[branch.count++] = on_spare(code, AMD_S_BITCMP1_B32, 0, AMD_INLINE_ZERO);
         branch.insts[branch.count++] = on_spare(code, AMD_S_BITSET0_B32, 0, AMD_INLINE_ZERO);
     }
-    branch.insts[branch.count++] = on_spare(code, AMD_S_SETPC_B64, 0, AMD_NO_OPERAND);
+    AmdInst *jump = &branch.insts[branch.count++];
+    *jump = on_spare(code, is_call ? AMD_S_SWAPPC_B64 : AMD_S_SETPC_B64, 0, AMD_NO_OPERAND);
+    jump->dst[0] = layout->branch->inst.dst[0];
     /* The conditional branches stand in pairs of opposites. */
-    if (op != AMD_S_BRANCH)
+    if (is_conditional)
         branch.insts[0] =
             amd_with_immediate(AMD_S_CBRANCH_SCC0 + ((op - AMD_S_CBRANCH_SCC0) ^ 1), branch.count);
     return branch;
@@ -140,8 +150,10 @@ static Branch expand_branch(const Assembler *assembler, const Layout *layout, in
 
 static int64_t branch_distance(const Assembler *assembler, const Layout *layout)
 {
-    return (int64_t)assembler->layouts[layout->branch->inst.immediate].start -
-           (layout->start + layout->body_words);
+    uint32_t target = (uint32_t)layout->branch->inst.immediate;
+    if (amd_is_call(&layout->branch->inst))
+        target = assembler->code->routines.items[target].entry;
+    return (int64_t)assembler->layouts[target].start - (layout->start + layout->body_words);
 }
 
 /* Returns whether every short branch reaches; those that don't are made far. */
@@ -192,7 +204,7 @@ static void mark_block(const Assembler *assembler, uint32_t block)
         for (unsigned half = 0; half < amd_code_width(item); half++)
             trace_mark(assembler->kernel->compiled.trace, word * sizeof word, item[half].loc,
                        item[half].inst.dst[0] != AMD_NO_OPERAND);
-        if (!amd_has(&item->inst, AMD_OP_BRANCH))
+        if (!has_target(&item->inst))
             word += encode(assembler->code, amd_code_whole(item, pair), item->loc, words);
     }
 }
@@ -237,6 +249,9 @@ void amd_assemble(const AmdCode *code, AmdKernel *kernel, Arena *kernel_arena)
         emit_block(&assembler, &assembler.layouts[block]);
     for (uint32_t block = 0; kernel->compiled.trace && block < block_count; block++)
         mark_block(&assembler, block);
+    ARRAY_FOREACH (const AmdRoutine, routine, &code->routines)
+        ARRAY_PUSH(kernel_arena, &kernel->routines,
+                   (AmdRoutineSymbol){routine->name, assembler.layouts[routine->entry].start});
     finish_stats(code->chip, kernel);
     arena_destroy(scratch);
 }

@@ -14,12 +14,22 @@ typedef struct AmdCodeInst {
 
 typedef ARRAY(AmdCodeInst) AmdCodeList;
 
-/* Only a block's last instruction branches. Unless that is s_branch or s_endpgm, the block also
- * runs on into the next one. A block may be empty. */
+typedef struct AmdRoutine {
+    const char *name;
+    uint32_t entry;        /* its first block */
+    U32Array return_sites; /* the block after each call of it */
+} AmdRoutine;
+
+/* Only a block's last instruction branches, calls or returns. Unless that is s_branch, s_endpgm, a
+ * call or a return, the block also runs on into the next one. A block may be empty.
+ *
+ * The routines follow the kernel. A call is an s_swappc_b64 with no source yet, and a return an
+ * s_setpc_b64; both have the routine's index in `immediate`. */
 typedef struct AmdCode {
     Arena *arena;
     const AmdChip *chip;
     ARRAY(AmdCodeList) blocks;
+    ARRAY(AmdRoutine) routines;
     AmdOperand spare_pair; /* two SGPRs that hold nothing between blocks */
 } AmdCode;
 
@@ -58,6 +68,16 @@ void amd_insert_delays(AmdCode *code);
  * counts, and the statistics that follow from those and from its signature, its wanted group ids
  * and its lds_bytes, which must be set. A far branch may overwrite the spare pair. */
 void amd_assemble(const AmdCode *code, AmdKernel *kernel, Arena *kernel_arena);
+
+static inline bool amd_is_call(const AmdInst *inst)
+{
+    return inst->op == AMD_S_SWAPPC_B64;
+}
+
+static inline bool amd_is_return(const AmdInst *inst)
+{
+    return inst->op == AMD_S_SETPC_B64;
+}
 
 /* How many items of its list the instruction takes. */
 static inline unsigned amd_code_width(const AmdCodeInst *item)

@@ -50,17 +50,23 @@ void amd_apply_edits(AmdCode *code, AmdCodeList *block, const AmdEdits *edits)
     }
 }
 
-static unsigned find_successors(const AmdCode *code, uint32_t block, uint32_t successors[2])
+/* A return leads to all of its routine's callers. `room` may hold the result. */
+static U32Array find_successors(const AmdCode *code, uint32_t block, uint32_t room[2])
 {
     const AmdCodeList *list = &code->blocks.items[block];
     const AmdInst *last = list->count ? &ARRAY_LAST(list).inst : NULL;
-    unsigned count = 0;
+    if (last && amd_is_return(last))
+        return code->routines.items[last->immediate].return_sites;
+    uint32_t count = 0;
+    if (last && amd_is_call(last))
+        room[count++] = code->routines.items[last->immediate].entry;
     if (last && amd_has(last, AMD_OP_BRANCH))
-        successors[count++] = last->immediate;
-    bool runs_on = !last || (last->op != AMD_S_BRANCH && last->op != AMD_S_ENDPGM);
+        room[count++] = last->immediate;
+    bool runs_on =
+        !last || (last->op != AMD_S_BRANCH && last->op != AMD_S_ENDPGM && !amd_is_call(last));
     if (runs_on && block + 1 < code->blocks.count)
-        successors[count++] = block + 1;
-    return count;
+        room[count++] = block + 1;
+    return (U32Array){room, count, count};
 }
 
 /* The earliest stale block goes first, so a loop settles before what follows it is visited. */
@@ -76,11 +82,12 @@ void amd_solve_and_edit(AmdCode *code, Arena *scratch, AmdDataflow flow)
         edits[block].count = 0;
         flow.visit(flow.data, block, &edits[block]);
         from = block + 1;
-        uint32_t successors[2];
-        for (unsigned i = find_successors(code, block, successors); i--;) {
-            if (flow.join(flow.data, successors[i])) {
-                bitset_add(stale, successors[i]);
-                from = MIN(from, successors[i]);
+        uint32_t room[2];
+        U32Array successors = find_successors(code, block, room);
+        ARRAY_FOREACH (const uint32_t, successor, &successors) {
+            if (flow.join(flow.data, *successor)) {
+                bitset_add(stale, *successor);
+                from = MIN(from, *successor);
             }
         }
     }

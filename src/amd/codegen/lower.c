@@ -1,6 +1,7 @@
 #include "amd/codegen/lower.h"
 
 #include "amd/codegen/edits.h"
+#include "machine/calls.h"
 
 AmdInst *lowering_emit(Lowering *lowering, AmdOp op)
 {
@@ -89,6 +90,20 @@ static void lower_inst(Lowering *lowering, const MachInst *from)
         inst->dst[1] = AMD_VCC;
 }
 
+static void lower_call(Lowering *lowering, const MachInst *call)
+{
+    AmdInst *inst = lowering_emit(lowering, AMD_S_SWAPPC_B64);
+    inst->dst[0] = AMD_SGPR0;
+    inst->immediate = call->immediate;
+}
+
+static void lower_return(Lowering *lowering, const MachInst *from)
+{
+    AmdInst *inst = lowering_emit(lowering, AMD_S_SETPC_B64);
+    inst->src[0] = lowering_register(lowering, from->operands[from->use_count - 2]);
+    inst->immediate = (int32_t)lowering->routine;
+}
+
 static void lower_block(Lowering *lowering, const MachBlock *block)
 {
     MACH_FOREACH_INST (inst, block) {
@@ -97,6 +112,10 @@ static void lower_block(Lowering *lowering, const MachBlock *block)
         if (inst->op >= MACH_FIRST_VENDOR_OP) {
             ARRAY_RESERVE(lowering->arena, lowering->out, block->insts.count);
             lower_inst(lowering, inst);
+        } else if (inst->op == MACH_CALL) {
+            lower_call(lowering, inst);
+        } else if (inst->op == MACH_RETURN) {
+            lower_return(lowering, inst);
         } else if (inst->op != MACH_ENTRY) {
             lower_copies(lowering, inst);
         }
@@ -140,31 +159,57 @@ static void set_up_buffer_scratch(const Lowering *lowering, AmdCode *code, const
     amd_apply_edits(code, &code->blocks.items[0], &edits);
 }
 
-AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel)
+static AmdCode lower_function(Lowering *lowering, const MachFunction *function, KernelStats *stats)
+{
+    lowering->function = function;
+    lowering->orderer = copy_orderer_create(function, lowering->arena);
+    AmdCodeList *blocks = ARENA_ZEROED(lowering->arena, AmdCodeList, function->blocks.count);
+    MACH_FOREACH_BLOCK (block, function) {
+        lowering->out = &blocks[block];
+        lower_block(lowering, mach_block(function, block));
+    }
+    stats->spilled_sgprs += function->spilled.of[AMD_CLASS_SGPR];
+    stats->spilled_vgprs += function->spilled.of[AMD_CLASS_VGPR];
+    return lower_branches(function, lowering->chip, blocks);
+}
+
+static void add_routines(Lowering *lowering, AmdCode *code, uint32_t count, KernelStats *stats)
+{
+    MachFunction *const *routines = lowering->function->routines;
+    AmdCode part = *code;
+    *code = (AmdCode){.arena = part.arena, .chip = part.chip};
+    for (uint32_t index = 0; index < count; index++)
+        ARRAY_PUSH(code->arena, &code->routines, (AmdRoutine){.name = routines[index]->name});
+    lower_append_function(code, &part);
+    for (lowering->routine = 0; lowering->routine < count; lowering->routine++) {
+        code->routines.items[lowering->routine].entry = code->blocks.count;
+        part = lower_function(lowering, routines[lowering->routine], stats);
+        lower_append_function(code, &part);
+    }
+}
+
+/* What lies above the allocated registers is placed by the kernel, whose calls cover its routines'.
+ */
+AmdCode amd_lower(const MachFunction *function, uint32_t routine_count, const AmdChip *chip,
+                  AmdKernel *kernel)
 {
     KernelStats *stats = &kernel->compiled.stats;
     Arena *arena = function->arena;
-    bool spills_vgprs = function->target.classes[AMD_CLASS_SCRATCH].limit;
+    bool spills_vgprs = mach_stack_end(function, AMD_CLASS_SCRATCH);
     uint32_t spill_base = (uint32_t)align_up(stats->private_bytes, 4);
     AmdOperand first_spare = (AmdOperand)(AMD_VGPR0 + function->used.of[AMD_CLASS_VGPR]);
     Lowering lowering = {.function = function,
                          .chip = chip,
                          .arena = arena,
-                         .orderer = copy_orderer_create(function, arena),
                          .spill_base = spill_base,
                          .scratch_end = spill_base,
                          .temporary = first_spare,
                          .first_host = (AmdOperand)(first_spare + spills_vgprs)};
     place_reserved_sgprs(&lowering, kernel, spill_base || spills_vgprs);
-    AmdCodeList *blocks = ARENA_ZEROED(arena, AmdCodeList, function->blocks.count);
-    MACH_FOREACH_BLOCK (block, function) {
-        lowering.out = &blocks[block];
-        lower_block(&lowering, mach_block(function, block));
-    }
+    AmdCode code = lower_function(&lowering, function, stats);
+    if (routine_count)
+        add_routines(&lowering, &code, routine_count, stats);
     stats->scratch_bytes = lowering.scratch_end;
-    stats->spilled_sgprs = function->spilled.of[AMD_CLASS_SGPR];
-    stats->spilled_vgprs = function->spilled.of[AMD_CLASS_VGPR];
-    AmdCode code = lower_branches(function, chip, blocks);
     code.spare_pair = lowering.spare_pair;
     if (chip->has_buffer_scratch && stats->scratch_bytes)
         set_up_buffer_scratch(&lowering, &code, kernel);

@@ -6,6 +6,7 @@
 
 typedef struct Lowering {
     const MachFunction *function;
+    uint32_t routine; /* the function's index, if it is one */
     const AmdChip *chip;
     Arena *arena;
     AmdCodeList *out;
@@ -33,3 +34,6 @@ void lower_copies(Lowering *lowering, const MachInst *copy);
 /* Joins the blocks' code into the whole, with no more jumps and changes of mask than it needs. Each
  * block's conditional branch is still its last instruction, with no target yet. */
 AmdCode lower_branches(const MachFunction *function, const AmdChip *chip, AmdCodeList *blocks);
+
+/* Appends a kernel's or a routine's code, with a block ending at each call. */
+void lower_append_function(AmdCode *whole, const AmdCode *part);

@@ -69,7 +69,8 @@ static bool is_cheap_to_run_through(const Flow *flow, MachBlockId from, MachBloc
             return false;
         ARRAY_FOREACH (AmdCodeInst, code, &flow->code[block])
             if ((!amd_is_valu(&code->inst) && !amd_is_salu(&code->inst)) ||
-                code->inst.op == AMD_V_READFIRSTLANE_B32 || code->inst.op == AMD_V_READLANE_B32)
+                amd_is_call(&code->inst) || code->inst.op == AMD_V_READFIRSTLANE_B32 ||
+                code->inst.op == AMD_V_READLANE_B32)
                 return false;
     }
     return true;

@@ -49,6 +49,7 @@ static AmdInst *emit_move(Lowering *lowering, AmdOp op, AmdOperand to, Place fro
 
 static void emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot, AmdOperand vgpr)
 {
+    slot += lowering->function->stack_base.of[AMD_CLASS_SCRATCH];
     uint32_t address = lowering->spill_base + slot * 4, near = address % SCRATCH_OFFSET_LIMIT;
     lowering->scratch_end = MAX(lowering->scratch_end, address + 4);
     /* A buffer's scalar offset counts the whole wave's bytes. */
@@ -66,6 +67,7 @@ static void emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot, AmdOperand
 static AmdOperand host_of(const Lowering *lowering, uint32_t slot, AmdOperand *lane)
 {
     unsigned lanes = lowering->function->target.classes[AMD_CLASS_LANE].per_host;
+    slot += lowering->function->stack_base.of[AMD_CLASS_LANE];
     *lane = (AmdOperand)(AMD_INLINE_ZERO + slot % lanes);
     return (AmdOperand)(lowering->first_host + slot / lanes);
 }

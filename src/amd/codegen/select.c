@@ -14,13 +14,13 @@ const Component *sel_component(const Selector *sel, IrValue value)
     const IrInst *inst = sel_inst(sel, value);
     if (inst->op == IR_EXTRACT)
         return &sel->components.items[sel->values[inst->args[0]].low.value + inst->index];
-    return inst->op == IR_LOAD ? &sel->components.items[sel->values[value].low.value] : NULL;
+    return has_components(inst) ? &sel->components.items[sel->values[value].low.value] : NULL;
 }
 
 Wide sel_value(Selector *sel, IrValue value)
 {
     const IrInst *inst = sel_inst(sel, value);
-    if (inst->op == IR_LOAD)
+    if (has_components(inst))
         return sel_component(sel, value)->value;
     if (sel->values[value].low.kind == MACH_ABSENT)
         sel->values[value] = sel_floating(sel, inst);
@@ -56,6 +56,8 @@ static Wide select_inst(Selector *sel, IrValue value, const IrInst *inst)
     switch (inst->op) {
     case IR_LOAD:
         return narrow(mach_constant(sel_load(sel, value)));
+    case IR_CALL:
+        return narrow(mach_constant(sel_call(sel, inst)));
     case IR_EXTRACT:
         return sel_component(sel, value)->value;
     case IR_STORE:
@@ -137,7 +139,7 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
     sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
     sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
     function->loc = ir->loc;
-    sel_plan_inputs(&sel);
+    (ir->kernel ? sel_plan_inputs : sel_enter_routine)(&sel);
     IR_FOREACH_BLOCK (block, ir)
         select_block(&sel, block);
     if (sel.uses_lds)
@@ -145,6 +147,7 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
     for (IrValue value = 1; value < ir->names.count; value++)
         if (sel.values[value].low.kind != MACH_ABSENT)
             mach_name_words(function, sel_value(&sel, value), ir->names.items[value]);
-    sel_finish_prologue(&sel);
+    if (ir->kernel)
+        sel_finish_prologue(&sel);
     arena_destroy(scratch);
 }

@@ -333,5 +333,5 @@ void sel_leave_block(Selector *sel)
     else if (last->op == IR_JUMP)
         select_jump(sel, ir_block(sel->ir, sel->ir_block)->succs[0]);
     else
-        sel_pinned(sel, AMD_S_ENDPGM, 0);
+        sel_return(sel, last);
 }

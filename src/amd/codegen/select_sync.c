@@ -24,7 +24,7 @@ void sel_synchronise(Selector *sel, const IrInst *inst)
     /* Like AMD's own, a barrier orders global memory whatever its flags: programs rely on that. */
     bool global = meets || (inst->index & IR_FENCE_GLOBAL);
     wait_for_memory(sel, global);
-    if (meets && kernel_max_group_size(sel->ir->kernel) > sel->chip->wave_size)
+    if (meets && kernel_max_group_size(sel->kernel->compiled.signature) > sel->chip->wave_size)
         sel_pinned(sel, AMD_S_BARRIER, 0);
     if (global && (inst->index & IR_FENCE_DEVICE))
         sel_pinned(

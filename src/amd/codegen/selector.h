@@ -64,6 +64,7 @@ typedef struct Selector {
     uint64_t *offsets;       /* and those that some ptradd adds */
     const MachBlockId *block_of;
     KernelInputs inputs;
+    Wide link; /* a routine's return address */
 
     Wide *values; /* for each IR value. A load's is the index of its first component */
     ARRAY(Component) components;
@@ -159,7 +160,7 @@ static inline Word sel_word(Selector *sel, IrValue value)
 /* The instruction that defines `value`, if it is an `op` that its one reader may absorb. */
 const IrInst *sel_absorbable(const Selector *sel, IrValue value, IrOp op);
 
-/* The component that a load or an extract gives, or null. */
+/* The component that a load, a call or an extract gives, or null. */
 const Component *sel_component(const Selector *sel, IrValue value);
 
 _Noreturn void sel_refuse(const Selector *sel, const IrInst *inst);
@@ -276,6 +277,13 @@ void sel_pair_lds_accesses(Selector *sel);
 void sel_synchronise(Selector *sel, const IrInst *inst);
 void sel_before_global_write(Selector *sel);
 Wide sel_across_lanes(Selector *sel, const IrInst *inst);
+
+/* select_calls.c */
+
+/* Returns the index of the first component. */
+uint32_t sel_call(Selector *sel, const IrInst *call);
+void sel_enter_routine(Selector *sel);
+void sel_return(Selector *sel, const IrInst *inst);
 
 /* select_control.c */
 

@@ -64,18 +64,26 @@ static void print_special(Buffer *out, uint32_t code)
 }
 
 /* A work-group's waves must all fit on the four SIMDs of one processor. */
-static unsigned vgpr_limit(const AmdChip *chip, const KernelSignature *signature)
+unsigned amd_vgpr_limit(const AmdChip *chip, const KernelSignature *signature,
+                        unsigned max_registers)
 {
     unsigned lanes = 4u * chip->wave_size;
     unsigned waves = (kernel_max_group_size(signature) + lanes - 1) / lanes;
-    return MIN(amd_vgprs_for_waves(chip, waves), (unsigned)AMD_MAX_VGPRS);
+    unsigned limit = MIN(amd_vgprs_for_waves(chip, waves), (unsigned)AMD_MAX_VGPRS);
+    return max_registers ? MIN(limit, max_registers) : limit;
 }
 
-MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKernel *kernel,
-                                  unsigned max_registers)
+/* A routine leaves its callers some room, for their values and for their spilled SGPRs. */
+static unsigned share_of(const IrFunction *ir, unsigned registers, unsigned max_registers)
 {
-    const KernelSignature *signature = kernel->compiled.signature;
-    unsigned most = max_registers ? max_registers : UINT16_MAX;
+    unsigned share = ir->kernel ? registers : registers - registers / 4;
+    return max_registers ? MIN(share, max_registers) : share;
+}
+
+MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const IrFunction *ir,
+                                  const AmdKernel *kernel, unsigned max_registers)
+{
+    unsigned vgprs = amd_vgpr_limit(chip, kernel->compiled.signature, 0);
     unsigned sgprs = chip->sgprs - reserved_sgprs(chip, true);
     MachTarget target = {.class_count = AMD_CLASS_COUNT,
                          .budget = budget,
@@ -87,7 +95,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
     target.classes[AMD_CLASS_SGPR] = (MachClass){.name = "s",
                                                  .title = "SGPRs",
                                                  .count = AMD_VCC + amd_mask_dwords(chip),
-                                                 .limit = MIN(most, sgprs),
+                                                 .limit = share_of(ir, sgprs, max_registers),
                                                  .most = sgprs,
                                                  .max_align = 4,
                                                  .cfg = MACH_PHYSICAL,
@@ -96,21 +104,23 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKe
                                                  .cfg = MACH_PHYSICAL,
                                                  .spills_to = MACH_NO_CLASS,
                                                  .host = AMD_CLASS_VGPR,
-                                                 .per_host = (uint8_t)chip->wave_size};
+                                                 .per_host = (uint8_t)chip->wave_size,
+                                                 .is_stacked = true};
     target.classes[AMD_CLASS_VGPR] = (MachClass){.name = "v",
                                                  .title = "VGPRs",
                                                  .count = AMD_MAX_VGPRS,
-                                                 .limit = MIN(most, vgpr_limit(chip, signature)),
+                                                 .limit = share_of(ir, vgprs, max_registers),
                                                  .least = WIDEST_INSTRUCTION_VGPRS,
-                                                 .most = vgpr_limit(chip, signature),
+                                                 .most = vgprs,
                                                  .max_align = 1,
                                                  .cfg = MACH_LOGICAL,
                                                  .spills_to = AMD_CLASS_SCRATCH,
                                                  .copy_temporaries = 1};
-    target.classes[AMD_CLASS_SCRATCH] =
-        (MachClass){.name = "mem", .cfg = MACH_LOGICAL, .spills_to = MACH_NO_CLASS};
+    target.classes[AMD_CLASS_SCRATCH] = (MachClass){
+        .name = "mem", .cfg = MACH_LOGICAL, .spills_to = MACH_NO_CLASS, .is_stacked = true};
 
-    MachFunction *function = mach_function_create(arena, &target, signature->name);
+    MachFunction *function = mach_function_create(arena, &target, ir->name);
+    function->is_routine = !ir->kernel;
     function->vendor = arena_copy(arena, &(Occupant){chip, kernel}, sizeof(Occupant));
     return function;
 }

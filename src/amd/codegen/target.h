@@ -40,12 +40,15 @@ static inline unsigned amd_mach_op(AmdOp op)
 #define AMD_SPARE_SGPRS 2
 
 /* `max_registers` is 0 for the chip's own limits. */
-MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const AmdKernel *kernel,
-                                  unsigned max_registers);
+unsigned amd_vgpr_limit(const AmdChip *chip, const KernelSignature *signature,
+                        unsigned max_registers);
+MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const IrFunction *ir,
+                                  const AmdKernel *kernel, unsigned max_registers);
 
 /* Fills in the kernel's memory sizes and what it wants at launch. */
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
                 DivergenceRules rules, bool tie_multiply_add, AmdKernel *kernel);
 
-/* From an allocated function. Fills in the kernel's spill statistics. */
-AmdCode amd_lower(const MachFunction *function, const AmdChip *chip, AmdKernel *kernel);
+/* From the kernel's allocated function and routines. Fills in its spill statistics. */
+AmdCode amd_lower(const MachFunction *function, uint32_t routine_count, const AmdChip *chip,
+                  AmdKernel *kernel);

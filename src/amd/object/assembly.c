@@ -65,17 +65,30 @@ static void write_address_half(const Assembly *assembly, const AmdInst *inst, ui
                   literal_word == AMD_FIXUP_LOW_WORD ? "lo" : "hi", (literal_word - 1) * 4);
 }
 
-static void write_code(const Assembly *assembly, const AmdKernel *kernel, uint32_t number)
+/* Returns the routine's symbol. */
+static const char *begin_routine(const Assembly *assembly, const char *previous, const char *name)
+{
+    name = quoted_symbol(assembly->scratch, name);
+    buffer_printf(assembly->out, "\t.size %s, .-%s\n\n\t.type %s,@function\n%s:\n", previous,
+                  previous, name, name);
+    return name;
+}
+
+/* Returns the symbol that the last of the code belongs to. */
+static const char *write_code(const Assembly *assembly, const AmdKernel *kernel, uint32_t number,
+                              const char *symbol)
 {
     Buffer *out = assembly->out;
     const uint64_t *targets = find_branch_targets(assembly, kernel);
-    uint32_t next_fixup = 0;
+    uint32_t next_fixup = 0, next_routine = 0;
     TraceCursor cursor = {.trace = kernel->compiled.trace};
     for (uint32_t word = 0;;) {
         if (bitset_has(targets, word))
             buffer_printf(out, ".L%u_%u:\n", number, word);
         if (word == kernel->code.count)
-            return;
+            return symbol;
+        if (word == amd_code_before(kernel, next_routine))
+            symbol = begin_routine(assembly, symbol, kernel->routines.items[next_routine++].name);
         trace_print_line(out, &cursor, word * sizeof word, ";");
         AmdInst inst[2];
         word += decode_at(assembly, kernel, word, inst);
@@ -103,8 +116,8 @@ static void write_kernel(const Assembly *assembly, uint32_t number)
     const char *name = quoted_symbol(assembly->scratch, kernel->compiled.signature->name);
     buffer_printf(out, "\n\t.text\n\t.protected %s\n\t.globl %s\n", name, name);
     buffer_printf(out, "\t.balign %d\n\t.type %s,@function\n%s:\n", AMD_CODE_ALIGN, name, name);
-    write_code(assembly, kernel, number);
-    buffer_printf(out, "\t.size %s, .-%s\n\n", name, name);
+    const char *last = write_code(assembly, kernel, number, name);
+    buffer_printf(out, "\t.size %s, .-%s\n\n", last, last);
 
     buffer_printf(out, "\t.section .rodata\n\t.balign %d\n\t.amdhsa_kernel %s\n",
                   AMD_DESCRIPTOR_BYTES, name);

@@ -82,8 +82,8 @@ typedef struct Writer {
     DebugSections debug;
     Buffer note, names, section_names;
     U32Array globals;
-    /* The null symbol, the globals, and then each kernel's code and descriptor. A value is an
-     * offset in its section until the sections have addresses. */
+    /* The null symbol, the globals, the routines, and then each kernel's code and descriptor. A
+     * value is an offset in its section until the sections have addresses. */
     Symbols symbols;
     uint32_t first_kernel_symbol;
     uint32_t *global_symbols; /* by the global's index */
@@ -128,14 +128,36 @@ static void place_globals(Writer *writer)
     }
 }
 
+/* Gives the routines their part of the kernel's symbol, which is the last. */
+static void split_off_routines(Writer *writer, const AmdKernel *kernel, Elf64_Sym *next)
+{
+    Elf64_Sym *whole = &ARRAY_LAST(&writer->symbols);
+    whole->st_size = amd_code_before(kernel, 0) * sizeof(uint32_t);
+    for (uint32_t i = 0; i < kernel->routines.count; i++) {
+        AmdRoutineSymbol routine = kernel->routines.items[i];
+        *next++ = (Elf64_Sym){.st_name = add_name(&writer->names, routine.name),
+                              .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
+                              .st_shndx = SECTION_TEXT,
+                              .st_value = whole->st_value + routine.word * sizeof(uint32_t),
+                              .st_size = (amd_code_before(kernel, i + 1) - routine.word) *
+                                         sizeof(uint32_t)};
+    }
+}
+
 static void place_kernels(Writer *writer)
 {
+    uint32_t next_routine = writer->symbols.count;
+    for (uint32_t i = 0; i < writer->program->kernel_count; i++)
+        for (uint32_t left = amd_program_kernel(writer->program, i)->routines.count; left--;)
+            ARRAY_PUSH(writer->scratch, &writer->symbols, (Elf64_Sym){0});
     writer->first_kernel_symbol = writer->symbols.count;
     for (uint32_t i = 0; i < writer->program->kernel_count; i++) {
         const AmdKernel *kernel = amd_program_kernel(writer->program, i);
         const char *name = kernel->compiled.signature->name;
         add_symbol(writer, name, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), SECTION_TEXT,
                    kernel->code.count * sizeof(uint32_t), AMD_CODE_ALIGN);
+        split_off_routines(writer, kernel, writer->symbols.items + next_routine);
+        next_routine += kernel->routines.count;
         add_symbol(writer, arena_printf(writer->scratch, "%s.kd", name),
                    ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), SECTION_RODATA, AMD_DESCRIPTOR_BYTES,
                    AMD_DESCRIPTOR_BYTES);
@@ -296,8 +318,8 @@ static void write_kernels(const Writer *writer)
         const AmdKernel *kernel = amd_program_kernel(writer->program, i);
         char *bytes = symbol_bytes(writer, code);
         pad_code(writer, end, bytes, AMD_S_NOP);
-        memcpy(bytes, kernel->code.items, code->st_size);
-        end = bytes + code->st_size;
+        end = bytes + kernel->code.count * sizeof(uint32_t);
+        memcpy(bytes, kernel->code.items, (size_t)(end - bytes));
         ARRAY_FOREACH (const AmdAddressFixup, fixup, &kernel->fixups) {
             uint64_t pc = code->st_value + (fixup->word + 1) * sizeof(uint32_t);
             uint64_t distance = global_symbol(writer, fixup->global)->st_value - pc;

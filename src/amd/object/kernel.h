@@ -29,15 +29,29 @@ typedef struct AmdAddressFixup {
     uint32_t word, global;
 } AmdAddressFixup;
 
+/* A routine's code runs from `word` to the next routine's, or to the end. */
+typedef struct AmdRoutineSymbol {
+    const char *name;
+    uint32_t word;
+} AmdRoutineSymbol;
+
 typedef struct AmdKernel {
     CompiledKernel compiled;
-    U32Array code;
+    U32Array code; /* its own, and then its routines' */
+    ARRAY(AmdRoutineSymbol) routines;
     ARRAY(AmdAddressFixup) fixups;
     uint32_t next_free_sgpr, next_free_vgpr; /* without VCC */
     bool uses_vcc, uses_hidden_args, uses_printf;
     bool wants_group_id[3];
     uint8_t local_id_dimensions; /* 1 to 3 */
 } AmdKernel;
+
+/* Where the kernel's own code ends, for `routine` 0, or else that of the routine before. */
+static inline uint32_t amd_code_before(const AmdKernel *kernel, uint32_t routine)
+{
+    return routine < kernel->routines.count ? kernel->routines.items[routine].word
+                                            : kernel->code.count;
+}
 
 /* A wave starts with the local ids from v0 on, and in its SGPRs, in this order: a descriptor for
  * buffer scratch, the arguments' address, the wanted group ids, and its offset in buffer scratch.

@@ -74,7 +74,8 @@ static void add_functions(Job *job, Embedding *embedding, bool is_double)
     for (uint32_t i = 0; i < module->functions.count; i++) {
         if (!is_exported(module->functions.items[i]->name))
             continue;
-        const IrFunction *function = opt_kernel(job, &passes, module->functions.items[i]);
+        const IrFunction *function = opt_kernel(job, &passes, module->functions.items[i]).items[0];
+        JOB_ASSERT(job, function->module == module); /* it calls nothing */
         ir_validate_function(function, "embedding");
         if (!is_double)
             refuse_doubles(function);

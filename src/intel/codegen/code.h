@@ -12,7 +12,9 @@ typedef struct IntelCodeInst {
     uint32_t address_kind : 3, address_index : 29; /* for an IntelAddressFixup */
 } IntelCodeInst;
 
-/* Sources and results that are indirect may be any GRF. The last instruction ends the thread. */
+/* Sources and results that are indirect may be any GRF. One instruction ends the thread,
+ * and the kernel's routines follow it. Each ends in its `ret`, whose `jip` is the routine's start.
+ */
 typedef struct IntelCode {
     Arena *arena;
     const IntelChip *chip;

@@ -38,6 +38,9 @@ static void work_round_gen9(IntelCode *code, Insertions *insertions)
         if (item->inst.dst.file == INTEL_ARF && item->inst.dst.reg == INTEL_CR)
             item->inst.flags |= INTEL_SWITCH_THREAD;
     unsigned unread = find_unread_flags(code);
+    uint32_t end = code->insts.count - 1;
+    while (!(code->insts.items[end].inst.flags & INTEL_EOT))
+        end--;
     for (unsigned reg = 0; reg < FLAG_REGISTERS; reg++) {
         IntelInst read = {
             .op = INTEL_MOV,
@@ -46,7 +49,7 @@ static void work_round_gen9(IntelCode *code, Insertions *insertions)
             .dst = {.file = INTEL_ARF, .reg = INTEL_NULL, .horizontal = 1},
             .src = {{.file = INTEL_ARF, .reg = (uint8_t)(INTEL_FLAG + reg), .width = 1}}};
         if (unread >> reg & 1)
-            ARRAY_PUSH(code->arena, insertions, (Insertion){code->insts.count - 1, read});
+            ARRAY_PUSH(code->arena, insertions, (Insertion){end, read});
     }
 }
 

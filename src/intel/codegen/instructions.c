@@ -32,7 +32,8 @@ Word pick_in_class(IntelSelector *sel, IntelClass class_id, Word word)
 
 static bool is_immediate(Word word)
 {
-    return word.kind == MACH_CONSTANT || mach_same(word, mach_special(INTEL_SPECIAL_WIDTH));
+    return word.kind == MACH_CONSTANT || mach_same(word, mach_special(INTEL_SPECIAL_WIDTH)) ||
+           mach_same(word, mach_special(INTEL_SPECIAL_PRIVATE_BYTES));
 }
 
 static Word emit_helper(IntelSelector *sel, const Helper *helper)

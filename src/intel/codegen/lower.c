@@ -1,5 +1,7 @@
 #include "intel/codegen/lower.h"
 
+#include "machine/calls.h"
+
 /* Bits of cr0 that keep denormals. */
 #define KEEP_HALF_AND_DOUBLE 0x440
 #define KEEP_SINGLE 0x80
@@ -15,12 +17,35 @@ static void lower_address(Emitter *emitter, const MachInst *inst)
     ARRAY_LAST(emitter->out).address_index = (uint32_t)inst->immediate;
 }
 
+/* Until all is laid out, the target is the routine's index. */
+static void lower_call(Emitter *emitter, const MachInst *call)
+{
+    uint32_t level = emitter->function->routines[call->immediate]->height;
+    IntelOperand none = {0};
+    emit_inst(emitter, INTEL_CALL, (Slice){0, emitter->frame.simd},
+              emitter_uniform(emitter, INTEL_LINK_WORDS * level, INTEL_D), none, none)
+        ->jip = call->immediate;
+}
+
+static void lower_return(Emitter *emitter)
+{
+    IntelOperand none = {0};
+    emit_inst(emitter, INTEL_RET, (Slice){0, emitter->frame.simd}, none,
+              emitter_uniform(emitter, INTEL_LINK_WORDS * emitter->function->height, INTEL_D),
+              none);
+}
+
 static void lower_inst(Emitter *emitter, const MachInst *inst)
 {
     if (inst->loc)
         emitter->loc = inst->loc;
     if (inst->op < MACH_FIRST_VENDOR_OP) {
-        lower_parallel_copy(emitter, inst);
+        if (inst->op == MACH_CALL)
+            lower_call(emitter, inst);
+        else if (inst->op == MACH_RETURN)
+            lower_return(emitter);
+        else if (inst->op != MACH_ENTRY)
+            lower_parallel_copy(emitter, inst);
         return;
     }
     switch (inst->op - MACH_FIRST_VENDOR_OP) {
@@ -117,34 +142,61 @@ static void begin_thread(Emitter *emitter, bool spills)
         address_spill_slots(emitter);
 }
 
+static void lower_function(Emitter *emitter, const MachFunction *function, IntelCodeList *all)
+{
+    IntelCodeList *blocks = ARENA_ZEROED(function->arena, IntelCodeList, function->blocks.count);
+    emitter->function = function;
+    emitter->out = blocks;
+    emitter->loc = function->loc;
+    emitter->orderer = copy_orderer_create(function, function->arena);
+    if (!function->is_routine)
+        begin_thread(emitter, mach_stack_end(function, INTEL_CLASS_SCRATCH));
+    MACH_FOREACH_BLOCK (id, function) {
+        emitter->out = &blocks[id];
+        MACH_FOREACH_INST (inst, mach_block(function, id))
+            lower_inst(emitter, inst);
+    }
+    lower_control_flow(emitter, blocks, all);
+
+    KernelStats *stats = &emitter->unit->kernel->compiled.stats;
+    stats->spilled_grfs += function->spilled.of[INTEL_CLASS_LANE] * emitter->frame.simd / 8;
+    stats->spilled_flags += function->spilled.of[INTEL_CLASS_FLAG];
+}
+
+static void add_routines(Emitter *emitter, IntelCodeList *all)
+{
+    const IntelUnit *unit = emitter->unit;
+    uint32_t *entries = ARENA_UNINIT(unit->function->arena, uint32_t, unit->function_count);
+    for (uint32_t index = 0; index + 1 < unit->function_count; index++) {
+        entries[index] = all->count;
+        lower_function(emitter, unit->functions[index], all);
+        ARRAY_LAST(all).inst.jip = (int32_t)entries[index];
+    }
+    ARRAY_FOREACH (IntelCodeInst, item, all)
+        if (item->inst.op == INTEL_CALL)
+            item->inst.jip = (int32_t)entries[item->inst.jip];
+}
+
+/* The frame is the kernel's, whose calls cover its routines' registers. */
 IntelCode intel_lower(const IntelUnit *unit)
 {
     const MachFunction *function = unit->function;
     KernelStats *stats = &unit->kernel->compiled.stats;
-    uint32_t slots = function->target.classes[INTEL_CLASS_SCRATCH].limit;
+    uint32_t slots = function->stack_base.of[INTEL_CLASS_SCRATCH] +
+                     function->target.classes[INTEL_CLASS_SCRATCH].limit;
     uint32_t values = function->used.of[INTEL_CLASS_LANE] + (slots != 0);
-    IntelCodeList *blocks = ARENA_ZEROED(function->arena, IntelCodeList, function->blocks.count);
-    Emitter emitter = {.unit = unit,
-                       .function = function,
-                       .frame = unit->frame,
-                       .out = blocks,
-                       .loc = function->loc,
-                       .orderer = copy_orderer_create(function, function->arena),
-                       .spill_addresses = function->used.of[INTEL_CLASS_LANE]};
+    Emitter emitter = {
+        .unit = unit, .frame = unit->frame, .spill_addresses = function->used.of[INTEL_CLASS_LANE]};
     emitter.frame.bank = 2 * values;
 
     stats->simd = unit->frame.simd;
     stats->grfs = unit->frame.lanes + values * stats->simd / 8;
-    stats->spilled_grfs = function->spilled.of[INTEL_CLASS_LANE] * stats->simd / 8;
-    stats->spilled_flags = function->spilled.of[INTEL_CLASS_FLAG];
     stats->scratch_bytes = stats->private_bytes + slots * 4;
     stats->max_waves = unit->chip->threads_per_eu;
 
-    begin_thread(&emitter, slots != 0);
-    MACH_FOREACH_BLOCK (id, function) {
-        emitter.out = &blocks[id];
-        MACH_FOREACH_INST (inst, mach_block(function, id))
-            lower_inst(&emitter, inst);
-    }
-    return lower_control_flow(&emitter, blocks);
+    IntelCodeList all = {0};
+    lower_function(&emitter, function, &all);
+    if (unit->function_count > 1)
+        add_routines(&emitter, &all);
+    return (IntelCode){function->arena, unit->chip, {all.items, all.count, all.capacity}};
 }

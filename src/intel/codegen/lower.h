@@ -58,6 +58,9 @@ IntelOperand emitter_temporary(const Emitter *emitter, unsigned number, Slice sl
 /* The byte of the file where a slice of a per-lane register starts. */
 unsigned emitter_lane_byte(const Emitter *emitter, unsigned reg, unsigned first_lane);
 
+/* A word of the uniform part of the file. */
+IntelOperand emitter_uniform(const Emitter *emitter, unsigned word, IntelType type);
+
 /* A narrow type reads or writes the low part of each word. */
 IntelOperand emitter_operand(const Emitter *emitter, MachOperand operand, Slice slice,
                              IntelType type);
@@ -100,6 +103,7 @@ void lower_across_lanes(Emitter *emitter, const MachInst *inst);
 /* Sets the uniform flag to the enabled lanes in which `source` isn't 0. */
 void emit_ballot(Emitter *emitter, uint8_t flag, MachOperand source);
 
-/* Joins the blocks' code, with the branches between. A jump within a block is relative until then.
+/* Appends the blocks' code to `all`, with the branches between. A jump within a block is relative
+ * until then.
  */
-IntelCode lower_control_flow(Emitter *emitter, IntelCodeList *blocks);
+void lower_control_flow(Emitter *emitter, IntelCodeList *blocks, IntelCodeList *all);

@@ -135,15 +135,14 @@ static void append_block(Layout *layout, MachBlockId id)
         emit_branch(layout, INTEL_JMPI, next, next);
 }
 
-IntelCode lower_control_flow(Emitter *emitter, IntelCodeList *blocks)
+void lower_control_flow(Emitter *emitter, IntelCodeList *blocks, IntelCodeList *all)
 {
     const MachFunction *function = emitter->function;
-    IntelCodeList all = {0};
-    uint32_t total = 0;
+    uint32_t total = all->count;
     MACH_FOREACH_BLOCK (block, function)
         total += blocks[block].count + 1;
-    ARRAY_RESERVE(function->arena, &all, total);
-    emitter->out = &all;
+    ARRAY_RESERVE(function->arena, all, total);
+    emitter->out = all;
 
     Layout layout = {emitter,
                      function,
@@ -153,12 +152,11 @@ IntelCode lower_control_flow(Emitter *emitter, IntelCodeList *blocks)
     MACH_FOREACH_BLOCK (block, function)
         append_block(&layout, block);
     ARRAY_FOREACH (uint32_t, index, &layout.pending) {
-        IntelInst *branch = &all.items[*index].inst;
+        IntelInst *branch = &all->items[*index].inst;
         bool has_uip =
             branch->op == INTEL_IF || branch->op == INTEL_ELSE || branch->op == INTEL_BREAK;
         branch->jip = (int32_t)layout.start[branch->jip];
         branch->uip = has_uip ? (int32_t)layout.start[branch->uip] : 0;
     }
     emitter->out = NULL;
-    return (IntelCode){function->arena, emitter->unit->chip, {all.items, all.count, all.capacity}};
 }

@@ -15,6 +15,7 @@ static void access_slot(Emitter *emitter, Slice slice, unsigned slot, IntelOpera
 {
     IntelOperand address =
         emitter_temporary(emitter, SLOT_ADDRESS + 2 * (emitter->turn++ % 2), slice, INTEL_UD);
+    slot += emitter->function->stack_base.of[INTEL_CLASS_SCRATCH];
     unsigned first_slot = emitter_lane_byte(emitter, emitter->spill_addresses, slice.first);
     emit_inst(emitter, INTEL_ADD, slice, address, grf_at(first_slot, INTEL_UD, 1),
               immediate_of(slot * emitter->frame.simd * 4, INTEL_UD));

@@ -71,6 +71,8 @@ static IntelOperand special(const Emitter *emitter, uint32_t code, Slice slice, 
         return grf_at(offset, type, 0);
     case INTEL_SPECIAL_PAYLOAD:
         return grf_at(frame->payload * INTEL_GRF_BYTES + offset, type, 0);
+    case INTEL_SPECIAL_PRIVATE_BYTES:
+        return immediate_of(emitter->unit->kernel->compiled.stats.private_bytes, type);
     case INTEL_SPECIAL_WIDTH:
         return immediate_of(frame->simd, type);
     default:
@@ -78,6 +80,11 @@ static IntelOperand special(const Emitter *emitter, uint32_t code, Slice slice, 
                           slice.first * 2,
                       INTEL_UW, 1);
     }
+}
+
+IntelOperand emitter_uniform(const Emitter *emitter, unsigned word, IntelType type)
+{
+    return grf_at(emitter->frame.uniforms * INTEL_GRF_BYTES + word * 4, type, 0);
 }
 
 IntelOperand emitter_operand(const Emitter *emitter, MachOperand operand, Slice slice,
@@ -88,7 +95,11 @@ IntelOperand emitter_operand(const Emitter *emitter, MachOperand operand, Slice 
     if (operand.kind == MACH_SPECIAL)
         return special(emitter, operand.value, slice, type);
     if (emitter_class(emitter, operand) == INTEL_CLASS_UNIFORM)
-        return grf_at(emitter->frame.uniforms * INTEL_GRF_BYTES + operand.reg * 4, type, 0);
+        return emitter_uniform(emitter,
+                               INTEL_LINK_WORDS * emitter->unit->function->height +
+                                   emitter->function->stack_base.of[INTEL_CLASS_UNIFORM] +
+                                   operand.reg,
+                               type);
     return words_at(emitter_lane_byte(emitter, operand.reg, slice.first), slice, type);
 }
 

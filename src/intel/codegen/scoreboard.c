@@ -21,7 +21,11 @@ static int32_t *mark_branches(const IntelCode *code, ScoreboardStep *steps, Aren
             nesting[inst->op == INTEL_IF ? i : (uint32_t)inst->jip]++;
             nesting[(inst->op == INTEL_IF ? (uint32_t)inst->uip : i) + 1]--;
         }
-        if (inst->op == INTEL_WHILE)
+        if (inst->op == INTEL_RET) { /* any call may be in a divergent region */
+            nesting[inst->jip]++;
+            nesting[i + 1]--;
+        }
+        if (inst->op == INTEL_WHILE || inst->op == INTEL_CALL)
             steps[i + 1].is_target = true;
     }
     return nesting;
@@ -74,7 +78,7 @@ static void place_waits(IntelCode *code, const ScoreboardStep *steps, Arena *scr
     for (uint32_t i = 0; i < code->insts.count; i++) {
         IntelInst *inst = &code->insts.items[i].inst;
         unsigned results = steps[i].results, sources = steps[i].sources;
-        if (!intel_is_out_of_order(inst) && results) {
+        if (!intel_is_out_of_order(inst) && !intel_changes_function(inst) && results) {
             await_on(inst, results, INTEL_AWAITS_RESULT);
             results &= results - 1;
         } else if (!intel_is_out_of_order(inst) && sources && !inst->distance) {

@@ -22,6 +22,12 @@ typedef struct ScoreboardStep {
     bool may_be_skipped;
 } ScoreboardStep;
 
+/* No token is pending across these. */
+static inline bool intel_changes_function(const IntelInst *inst)
+{
+    return inst->op == INTEL_CALL || inst->op == INTEL_RET;
+}
+
 /* Sets each instruction's `distance`. */
 void intel_set_distances(IntelCode *code, const ScoreboardStep *steps, bool force);
 

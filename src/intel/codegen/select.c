@@ -12,7 +12,7 @@ const IntelComponent *pick_component(const IntelSelector *sel, IrValue value)
 {
     const IrInst *inst = pick_inst(sel, value);
     bool is_part = inst->op == IR_EXTRACT;
-    if (!is_part && inst->op != IR_LOAD)
+    if (!is_part && !has_components(inst))
         return NULL;
     uint32_t first = sel->values[is_part ? inst->args[0] : value].low.value;
     return &sel->components.items[first + (is_part ? inst->index : 0)];
@@ -55,6 +55,8 @@ static Wide select_inst(IntelSelector *sel, IrValue value, const IrInst *inst)
         return select_pure(sel, value, inst);
     if (inst->op == IR_LOAD)
         return narrow(mach_constant(pick_load(sel, inst)));
+    if (inst->op == IR_CALL)
+        return narrow(mach_constant(pick_call(sel, inst)));
     if (inst->op == IR_ATOMIC)
         return narrow(pick_atomic(sel, value));
     if (inst->op == IR_BALLOT || inst->op == IR_SHUFFLE || inst->op == IR_FIRST_LANE)
@@ -96,7 +98,10 @@ void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules)
                          .values = ARENA_ZEROED(scratch, Wide, ir->insts.count)};
     sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
     sel.block_of = mach_lay_out(unit->function, ir, sel.structure, &sel.divergence, scratch);
-    pick_plan_inputs(&sel);
+    if (!unit->function_count)
+        pick_plan_inputs(&sel);
+    if (!ir->kernel)
+        pick_enter_routine(&sel);
     IR_FOREACH_BLOCK (block, ir)
         select_block(&sel, block);
     for (IrValue value = 1; value < ir->names.count; value++)

@@ -92,7 +92,7 @@ void pick_leave_block(IntelSelector *sel)
     if (last->op == IR_BRANCH)
         select_branch(sel, last->args[0]);
     else if (last->op == IR_RETURN)
-        pick_append(sel, INTEL_END, 0, 0)->flags = MACH_KEEP | MACH_PINNED;
+        pick_return(sel, last);
     else if (target < sel->ir_block)
         close_header_phis(sel, target);
 }

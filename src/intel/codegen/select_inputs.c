@@ -17,7 +17,7 @@ static uint32_t add_to_payload(IntelSelector *sel, uint32_t size, uint32_t align
 void pick_plan_inputs(IntelSelector *sel)
 {
     IntelKernel *kernel = sel->unit->kernel;
-    const KernelSignature *signature = sel->ir->kernel;
+    const KernelSignature *signature = kernel->compiled.signature;
     kernel->argument_offsets = ARENA_UNINIT(kernel->code.arena, uint32_t, signature->args.count);
     for (uint32_t i = 0; i < signature->args.count; i++)
         kernel->argument_offsets[i] = add_to_payload(sel, signature->args.items[i].size,
@@ -151,7 +151,7 @@ Word pick_private_base(IntelSelector *sel)
     return sel->private_base;
 }
 
-/* Each lane's private variables lie together. Only now is it known how large they are. */
+/* Each lane's private variables lie together. */
 void pick_finish_prologue(IntelSelector *sel)
 {
     KernelStats *stats = &sel->unit->kernel->compiled.stats;
@@ -165,7 +165,7 @@ void pick_finish_prologue(IntelSelector *sel)
                            mach_constant(INTEL_SCRATCH_BASE_MASK));
     sel->uniform = false;
     Operation scale = operation_of(INTEL_MUL, INTEL_UD, lane_ids(sel, INTEL_SPECIAL_LANE),
-                                   mach_constant(stats->private_bytes));
+                                   mach_special(INTEL_SPECIAL_PRIVATE_BYTES));
     scale.inputs[1].type = INTEL_UW;
     Word base = pick_add(sel, pick_operation(sel, &scale).low, thread);
     mach_append(sel->function, 0, mach_copy(sel->function, sel->private_base, base, sel->loc));

@@ -150,7 +150,7 @@ static inline Word pick_word(IntelSelector *sel, IrValue value)
 /* The instruction that defines `value`, if it is an `op` that its one reader may absorb. */
 const IrInst *pick_absorbable(const IntelSelector *sel, IrValue value, IrOp op);
 
-/* The component that a load or an extract gives, or null. */
+/* The component that a load, a call or an extract gives, or null. */
 const IntelComponent *pick_component(const IntelSelector *sel, IrValue value);
 
 _Noreturn void pick_refuse(const IntelSelector *sel, const IrInst *inst);
@@ -218,6 +218,13 @@ Word pick_atomic(IntelSelector *sel, IrValue atomic);
 
 void pick_synchronise(IntelSelector *sel, const IrInst *inst);
 Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst);
+
+/* select_calls.c */
+
+/* Returns the index of the first component. */
+uint32_t pick_call(IntelSelector *sel, const IrInst *call);
+void pick_enter_routine(IntelSelector *sel);
+void pick_return(IntelSelector *sel, const IrInst *inst);
 
 /* select_control.c */
 

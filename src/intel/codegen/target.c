@@ -1,5 +1,7 @@
 #include "intel/codegen/target.h"
 
+#include "machine/calls.h"
+
 /* A four-word store and its address; or a multiply-add of doubles. */
 #define WIDEST_INSTRUCTION_VALUES 8
 
@@ -23,7 +25,8 @@ static const char *op_name(unsigned op)
 
 static void print_special(Buffer *out, uint32_t code)
 {
-    static const char names[][9] = {"", "header", "payload", "local_id", "lane", "width"};
+    static const char names[][14] = {"",     "header", "payload",      "local_id",
+                                     "lane", "width",  "private_bytes"};
     buffer_puts(out, names[code / INTEL_SPECIAL_HEADER]);
     if (code < INTEL_SPECIAL_LANE)
         buffer_printf(out, "[%u]", code & INTEL_SPECIAL_OFFSET_MASK);
@@ -34,7 +37,14 @@ static MachClass new_class(const char *name, MachCfg cfg, unsigned spills_to)
     return (MachClass){.name = name, .max_align = 1, .cfg = cfg, .spills_to = (uint8_t)spills_to};
 }
 
-MachFunction *intel_function_create(Arena *arena, const char *name)
+unsigned intel_call_words(const KernelSignature *signature, const Options *options)
+{
+    bool may_need_widest = signature->required_subgroup_size == 32 || options->simd == 32 ||
+                           kernel_max_group_size(signature) > 16 * MAX_THREADS_IN_GROUP;
+    return may_need_widest ? 16 : 32;
+}
+
+MachFunction *intel_function_create(Arena *arena, const IrFunction *ir)
 {
     MachTarget target = {
         .classes = {[INTEL_CLASS_UNIFORM_FLAG] = new_class("cc", MACH_PHYSICAL, MACH_NO_CLASS),
@@ -56,7 +66,12 @@ MachFunction *intel_function_create(Arena *arena, const char *name)
     target.classes[INTEL_CLASS_FLAG].title = "flags";
     target.classes[INTEL_CLASS_UNIFORM].title = "uniform values";
     target.classes[INTEL_CLASS_LANE].title = "per-lane values";
-    return mach_function_create(arena, &target, name);
+    target.classes[INTEL_CLASS_UNIFORM].is_stacked = true;
+    target.classes[INTEL_CLASS_SCRATCH].is_stacked = true;
+    MachFunction *function = mach_function_create(arena, &target, ir->name);
+    function->loc = ir->loc;
+    function->is_routine = !ir->kernel;
+    return function;
 }
 
 /* On Gen9, a reply that overlaps its payload may not reach the last register. */
@@ -73,7 +88,9 @@ static unsigned grf_limit(const IntelUnit *unit)
 
 static unsigned uniform_grfs(const IntelUnit *unit)
 {
-    return (unit->function->peak.of[INTEL_CLASS_UNIFORM] + WORDS_IN_GRF - 1) / WORDS_IN_GRF;
+    uint32_t words = INTEL_LINK_WORDS * unit->function->height +
+                     mach_stack_end(unit->function, INTEL_CLASS_UNIFORM);
+    return (words + WORDS_IN_GRF - 1) / WORDS_IN_GRF;
 }
 
 bool intel_uniforms_fit(const IntelUnit *unit)
@@ -175,25 +192,37 @@ static void set_size(MachClass *class, unsigned limit, unsigned most)
     class->count = (uint16_t)MAX(most, 1u);
 }
 
-void intel_divide_file(IntelUnit *unit)
+static void set_limits(const IntelUnit *unit, MachFunction *function)
 {
-    MachClass *classes = unit->function->target.classes;
-    IntelFrame frame = frame_for(unit, choose_simd(unit));
-    unsigned most = values_within(frame, usable_grfs(unit));
-    if (most <= WIDEST_INSTRUCTION_VALUES)
-        job_fail(unit->function->arena->job, unit->function->loc,
-                 "the arguments of kernel '%s' leave too few of %s's registers",
-                 unit->function->name, unit->chip->name);
-    unsigned limit =
-        MAX(values_within(frame, grf_limit(unit)), (unsigned)WIDEST_INSTRUCTION_VALUES);
-    unsigned uniforms = (frame.temporaries - frame.uniforms) * WORDS_IN_GRF;
+    MachClass *classes = function->target.classes;
+    IntelFrame frame = unit->frame;
+    unsigned values = values_within(frame, grf_limit(unit));
+    unsigned uniforms =
+        (frame.temporaries - frame.uniforms) * WORDS_IN_GRF - INTEL_LINK_WORDS * function->height;
+    if (function->is_routine) {
+        values -= MIN(values, classes[INTEL_CLASS_LANE].copy_temporaries); /* for its callers */
+        uniforms = mach_stack_end(function, INTEL_CLASS_UNIFORM);
+    }
+    uniforms -= function->stack_base.of[INTEL_CLASS_UNIFORM];
     unsigned flags = flag_limit(unit, frame.simd);
     set_size(&classes[INTEL_CLASS_UNIFORM_FLAG], 1, 1);
     set_size(&classes[INTEL_CLASS_FLAG], flags, flags);
     set_size(&classes[INTEL_CLASS_UNIFORM], uniforms, uniforms);
-    set_size(&classes[INTEL_CLASS_LANE], limit, most);
+    set_size(&classes[INTEL_CLASS_LANE], MAX(values, (unsigned)WIDEST_INSTRUCTION_VALUES),
+             values_within(frame, usable_grfs(unit)));
     classes[INTEL_CLASS_LANE].least = WIDEST_INSTRUCTION_VALUES;
+}
+
+void intel_divide_file(IntelUnit *unit)
+{
+    IntelFrame frame = frame_for(unit, choose_simd(unit));
+    if (values_within(frame, usable_grfs(unit)) <= WIDEST_INSTRUCTION_VALUES)
+        job_fail(unit->function->arena->job, unit->function->loc,
+                 "the arguments and calls of kernel '%s' leave too few of %s's registers",
+                 unit->function->name, unit->chip->name);
     unit->frame = frame;
+    for (uint32_t index = 0; index < unit->function_count; index++)
+        set_limits(unit, unit->functions[index]);
     KernelTrace *trace = unit->kernel->compiled.trace;
     if (unit->options->explain)
         trace->width_reason = reason_for_simd(unit, frame.simd, trace->arena);

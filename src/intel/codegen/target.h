@@ -81,6 +81,7 @@ enum {
     INTEL_SPECIAL_LOCAL_ID = 3 << 24, /* this and the next are 16 bits for each lane */
     INTEL_SPECIAL_LANE = 4 << 24,
     INTEL_SPECIAL_WIDTH = 5 << 24,
+    INTEL_SPECIAL_PRIVATE_BYTES = 6 << 24, /* a constant, like the width, that is known late */
     INTEL_SPECIAL_OFFSET_MASK = (1 << 24) - 1,
 };
 
@@ -101,7 +102,9 @@ typedef struct IntelUnit {
     const IntelChip *chip;
     const Options *options;
     IntelKernel *kernel;
-    MachFunction *function;
+    MachFunction **functions; /* the routines, and last the kernel */
+    uint32_t function_count;
+    MachFunction *function; /* the one being selected, and afterwards the kernel */
     IntelFrame frame;
     bool has_floats, flushes_denormals, reads_lane_ids, writes_global, writes_local;
 } IntelUnit;
@@ -119,7 +122,13 @@ static inline bool intel_is_payload_pair(MachOperand low, MachOperand high)
            mach_same(high, mach_special(low.value + 4));
 }
 
-MachFunction *intel_function_create(Arena *arena, const char *name);
+/* The uniform registers start with a return address and mask for each level of calls. */
+#define INTEL_LINK_WORDS 2
+
+/* How many arguments or results fit in registers, at any width that the kernel may need. */
+unsigned intel_call_words(const KernelSignature *signature, const Options *options);
+
+MachFunction *intel_function_create(Arena *arena, const IrFunction *ir);
 
 /* Fills in the unit's function, and the kernel's payload and memory sizes. */
 void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules);
@@ -130,5 +139,5 @@ bool intel_uniforms_fit(const IntelUnit *unit);
 /* Chooses the SIMD width, and sets the frame and each class's limit. Needs liveness. */
 void intel_divide_file(IntelUnit *unit);
 
-/* From an allocated function. Fills in the kernel's register and spill statistics. */
+/* From allocated functions. Fills in the kernel's register and spill statistics. */
 IntelCode intel_lower(const IntelUnit *unit);

@@ -161,6 +161,15 @@ static void forget_mask(Sweep *sweep)
     summarise(sweep);
 }
 
+static void await_everything(Sweep *sweep, ScoreboardStep *step)
+{
+    step->results = 0;
+    for (unsigned token = 0; token < INTEL_TOKEN_COUNT; token++)
+        step->results |=
+            (unsigned)!!(sweep->pending.unread[token] | sweep->pending.unwritten[token]) << token;
+    sweep->pending = (Pending){0};
+}
+
 /* From one target up to the next. */
 static void sweep_stretch(Sweep *sweep, uint32_t first, uint32_t end)
 {
@@ -174,12 +183,15 @@ static void sweep_stretch(Sweep *sweep, uint32_t first, uint32_t end)
             visit(sweep, inst, &sweep->steps[i]);
             continue;
         }
+        if (intel_changes_function(inst))
+            await_everything(sweep, &sweep->steps[i]);
         forget_mask(sweep);
         flow_to(sweep, i, (uint32_t)inst->jip);
         if (intel_has_uip(inst))
             flow_to(sweep, i, (uint32_t)inst->uip);
     }
-    if (end < sweep->code->insts.count && (inst->op != INTEL_JMPI || inst->predicate))
+    if (end < sweep->code->insts.count && !(inst->flags & INTEL_EOT) &&
+        (inst->op != INTEL_JMPI || inst->predicate))
         flow_to(sweep, end - 1, end);
 }
 

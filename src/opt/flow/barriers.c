@@ -1,6 +1,7 @@
 /* A wave runs a loop's iterations in step, so its lanes meet at a barrier only if they get there in
  * the same iteration. A loop that the source wrote as one promises that. Cycles made of gotos
  * don't, and are reshaped here until an iteration can't end between two meetings. */
+#include "opt/edit.h"
 #include "opt/flow/shape.h"
 
 const bool *flow_find_barriers(const IrFunction *function, Arena *arena)
@@ -8,7 +9,7 @@ const bool *flow_find_barriers(const IrFunction *function, Arena *arena)
     bool *has_barrier = NULL;
     IR_FOREACH_BLOCK (block, function) {
         ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts) {
-            if (ir_inst(function, *value)->op != IR_BARRIER)
+            if (!meets_at_barrier(function, ir_inst(function, *value)))
                 continue;
             if (!has_barrier)
                 has_barrier = ARENA_ZEROED(arena, bool, function->blocks.count);

@@ -9,7 +9,8 @@ static IrFunction *optimise(Job *job, const char *text, bool fully)
     Options options = {.optimise = fully};
     Passes passes = passes_create(module->arena, &options);
     opt_prepare_module(job, &passes, module);
-    return opt_kernel(job, &passes, ARRAY_LAST(&module->functions));
+    IrFunctions functions = opt_kernel(job, &passes, ARRAY_LAST(&module->functions));
+    return ARRAY_LAST(&functions);
 }
 
 static void optimise_text(Job *job, void *text)
@@ -46,16 +47,18 @@ static void a_pointer_into_two_spaces_is_refused(void **state)
                "test.ir:9:1: error: can't tell at compile time which address space");
 }
 
-/* Each function calls the next twice. */
+/* Each function calls the next twice, and must be inlined. */
 static const char *doubling_calls(Job *job, unsigned depth, const char *leaf)
 {
     Buffer text = {.arena = arena_create(job)};
-    buffer_printf(&text, HEADER "function @f%u(b64 %%a) {\nentry:\n%s return\n}\n", depth, leaf);
+    buffer_printf(&text, HEADER "function @f%u(b64 %%a) inline=always {\nentry:\n%s return\n}\n",
+                  depth, leaf);
     while (depth--)
-        buffer_printf(&text,
-                      "function @f%.0u(b64 %%a) {\nentry:\n call @f%u %%a\n call @f%u %%a\n"
-                      " return\n}\n",
-                      depth, depth + 1, depth + 1);
+        buffer_printf(
+            &text,
+            "function @f%.0u(b64 %%a) inline=always {\nentry:\n call @f%u %%a\n call @f%u %%a\n"
+            " return\n}\n",
+            depth, depth + 1, depth + 1);
     buffer_puts(&text, CALLS_F);
     return buffer_string(&text);
 }

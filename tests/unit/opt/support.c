@@ -46,7 +46,8 @@ IrFunction *optimise_checked(Job *job, IrModule *module, Options options)
     options.verify = true;
     Passes passes = passes_create(module->arena, &options);
     opt_prepare_module(job, &passes, module);
-    IrFunction *kernel = opt_kernel(job, &passes, ARRAY_LAST(&module->functions));
+    IrFunctions functions = opt_kernel(job, &passes, ARRAY_LAST(&module->functions));
+    IrFunction *kernel = ARRAY_LAST(&functions);
     check_promises(job, kernel);
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         TestMemory got = run_kernel(job, kernel, inputs[i]);
