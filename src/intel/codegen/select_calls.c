@@ -15,7 +15,6 @@ uint32_t pick_call(IntelSelector *sel, const IrInst *call)
     Word results[UINT8_MAX];
     mach_add_call(sel->function, sel->block, call, INTEL_CLASS_LANE, argument_words(sel, call),
                   results);
-    memset(sel->recent_constants, 0, sizeof sel->recent_constants);
     uint32_t first = sel->components.count;
     for (unsigned i = 0; i < ir_result_count(ir_callee(sel->ir, call)); i++)
         ARRAY_PUSH(sel->scratch, &sel->components, (IntelComponent){.value = narrow(results[i])});
