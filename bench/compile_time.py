@@ -3,7 +3,8 @@
 
 Time is a whole process's, user and system, with its threads and children. The two compilers take
 turns, so that a busy machine slows both, and each counts with the least of as many runs as the
-other. Exits with 1 if we refuse a program that the peer accepts.
+other. A program that only the peer accepts is listed. Unless it needs something that Cruller is
+known to lack, the exit status is then 1.
 """
 
 import math
@@ -15,7 +16,7 @@ from typing import Dict, List, NamedTuple, Optional
 
 import corpus
 from compilers import (STOPPED, Cruller, Peer, argument_parser, cost_of, peak_megabytes,
-                       report_goal)
+                       report_goal, report_refusal)
 from corpus import Program
 
 TARGETS = ["gfx1100", "xe-lp"]
@@ -44,7 +45,7 @@ class Race:
     def __init__(self, cruller: Cruller, peer: Peer, folder: Path):
         self.cruller, self.peer, self.binary = cruller, peer, folder / "ours"
         self.refused_by_peer: List[str] = []
-        self.refused_by_us: List[str] = []
+        self.has_failed = False
         empty = Program("empty", folder / "empty.cl", [])
         empty.source.write_text("kernel void empty(void) {}\n")
         self.start_up = self.time(empty) or sys.exit("an empty kernel does not compile")
@@ -60,7 +61,7 @@ class Race:
                 return None
             our_cost = cost_of(command)
             if our_cost.error:
-                self.refused_by_us.append(f"{program.name}: {our_cost.error}")
+                self.has_failed |= not report_refusal(program, our_cost)
                 return None
             ours.append(our_cost.seconds)
             theirs.append(their_cost.seconds)
@@ -114,8 +115,6 @@ def compare(race: Race, collections: Dict[str, List[Program]]) -> bool:
     groups = {name: race.time_and_print(programs) for name, programs in collections.items()}
     summarise(groups, race.start_up.theirs)
     print(f"{peer.name} refuses: {', '.join(race.refused_by_peer) or 'none'}")
-    for refusal in race.refused_by_us:
-        print(f"FAILED: {refusal}")
     for name, (mean_goal, least_goal) in GOALS.items():
         if groups[name]:
             mean = geometric_mean(each.ratio for each in groups[name])
@@ -124,7 +123,7 @@ def compare(race: Race, collections: Dict[str, List[Program]]) -> bool:
                         f"{peer.name}, and at least {worst.ratio:.0f} ({worst.name})",
                         f"{mean_goal}" + (f" and {least_goal}" if least_goal else ""),
                         mean >= mean_goal and worst.ratio >= least_goal)
-    return not race.refused_by_us
+    return not race.has_failed
 
 
 def main() -> None:

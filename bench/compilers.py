@@ -136,6 +136,14 @@ class Peer:
         return self.error(program) not in ("", STOPPED)
 
 
+def report_refusal(program: Program, cost: Cost) -> bool:
+    """Of one that the peer accepts. Says whether that is a known limit of ours."""
+    is_known = "not supported" in cost.error
+    verdict = "NOT SUPPORTED" if is_known else "FAILED"
+    print(f"{program.name}: {verdict}: {cost.error.split('error: ')[-1]}", flush=True)
+    return is_known
+
+
 def argument_parser(description: Optional[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)

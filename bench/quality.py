@@ -76,10 +76,10 @@ def check_outputs(case: Case, ours: Run, theirs: Run) -> None:
 class Runner:
     """Compares kernels for one target. Its files are TARGET/NAME.* in the folder."""
 
-    def __init__(self, cruller: Cruller, peer: Peer, folder: Path, options: Sequence[str] = (),
+    def __init__(self, cruller: Cruller, target: str, folder: Path, options: Sequence[str] = (),
                  keeps: bool = False):
-        self.cruller, self.peer, self.options, self.keeps = cruller, peer, options, keeps
-        self.folder = folder / peer.target
+        self.cruller, self.target, self.options, self.keeps = cruller, target, options, keeps
+        self.folder = folder / target
         self.folder.mkdir(parents=True, exist_ok=True)
         self.compiled: Dict[str, Path] = {}
         self.statistics = functools.lru_cache(maxsize=None)(cruller.kernels)
@@ -95,7 +95,7 @@ class Runner:
     def our_binary(self, case: Case) -> Path:
         if case.program.name not in self.compiled:
             binary = self.folder / f"{case.program.name}.bin"
-            self.execute("ours", self.cruller.command(self.peer.target, case.program, binary,
+            self.execute("ours", self.cruller.command(self.target, case.program, binary,
                                                       *self.options))
             self.compiled[case.program.name] = binary
         return self.compiled[case.program.name]
@@ -121,14 +121,14 @@ class Runner:
         for position, buffer in buffers.items():
             buffer.frombytes(Path(f"{stem}.{position}.{side}").read_bytes())
         profile = json.loads(Path(f"{stem}.{side}.json").read_text())
-        if self.peer.target in INTEL_TARGETS:
+        if self.target in INTEL_TARGETS:
             profile["instructions"] /= math.prod(profile["global"])
         return Run({**self.statistics(binary)[case.kernel], **profile}, buffers)
 
-    def compare(self, case: Case) -> Comparison:
-        their_binary = self.peer.binary(case.program)
+    def compare(self, case: Case, peer: Peer) -> Comparison:
+        their_binary = peer.binary(case.program)
         if not their_binary:
-            raise Failure(f"peer: {self.peer.error(case.program)}")
+            raise Failure(f"peer: {peer.error(case.program)}")
         theirs = self.run(case, their_binary, "peer")
         ours = self.run(case, self.our_binary(case), "ours")
         check_outputs(case, ours, theirs)
@@ -160,20 +160,20 @@ def summarise(results: List[Comparison], peer: Peer) -> None:
             print(finding)
 
 
-def compare_all(runner: Runner, cases: List[Case]) -> bool:
-    is_intel = runner.peer.target in INTEL_TARGETS
+def compare_all(runner: Runner, peer: Peer, cases: List[Case]) -> bool:
+    is_intel = peer.target in INTEL_TARGETS
     columns = INTEL_COLUMNS if is_intel else AMD_COLUMNS
-    print(f"\n{runner.peer.target}, ours / {runner.peer.name}\n{'instructions':>33}"
+    print(f"\n{peer.target}, ours / {peer.name}\n{'instructions':>33}"
           f"{'cycles':>25}{'':6}" + "".join(f"{title:>12}" for title in columns.values()))
     results = []
     for case in cases:
         try:
-            results.append(runner.compare(case))
+            results.append(runner.compare(case, peer))
             print_row(results[-1], columns, 2 if is_intel else 0)
         except Failure as failure:
             print(f"{case.name:15}FAILED: {failure}", flush=True)
     if results:
-        summarise(results, runner.peer)
+        summarise(results, peer)
     if runner.keeps:
         (runner.folder / "commands.sh").write_text("\n".join(runner.commands) + "\n")
     return len(results) == len(cases)
@@ -191,12 +191,13 @@ def main() -> None:
              if not arguments.names or case.name in arguments.names]
     if len(cases) < len(set(arguments.names)):
         parser.error("no such kernel")
+    agreed = []
     with tempfile.TemporaryDirectory() as scratch:
-        agreed = [compare_all(Runner(Cruller(arguments.build),
-                                     Peer(target, arguments.build, arguments.cache),
-                                     arguments.keep or Path(scratch),
-                                     shlex.split(arguments.options), bool(arguments.keep)), cases)
-                  for target in arguments.target or TARGETS]
+        for target in arguments.target or TARGETS:
+            runner = Runner(Cruller(arguments.build), target, arguments.keep or Path(scratch),
+                            shlex.split(arguments.options), bool(arguments.keep))
+            peer = Peer(target, arguments.build, arguments.cache)
+            agreed.append(compare_all(runner, peer, cases))
     sys.exit(0 if all(agreed) else 1)
 
 

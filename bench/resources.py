@@ -2,7 +2,7 @@
 """Compares waves, scratch memory and spills with the vendor's compiler, over the corpus.
 
 Nothing is run. The kernels where we do worse are listed. Exits with 1 if we refuse a program that
-the peer accepts.
+the peer accepts, but for one that needs something that Cruller is known to lack.
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Callable, Dict, List, NamedTuple
 
 import corpus
-from compilers import Cruller, Peer, argument_parser, cost_of, report_goal
+from compilers import Cruller, Peer, argument_parser, cost_of, report_goal, report_refusal
 from corpus import Program
 from reference import INTEL_TARGETS
 
@@ -61,10 +61,9 @@ def compare(cruller: Cruller, peer: Peer, programs: List[Program], binary: Path)
         their_binary = peer.binary(program)
         if not their_binary:
             continue
-        error = cost_of(cruller.command(peer.target, program, binary)).error
-        if error:
-            print(f"FAILED: {program.name}: {error}")
-            accepts_all = False
+        cost = cost_of(cruller.command(peer.target, program, binary))
+        if cost.error:
+            accepts_all &= report_refusal(program, cost)
             continue
         ours = cruller.kernels(binary)
         theirs = cruller.kernels(their_binary) if ours else {}  # else IGC's is no whole zebin

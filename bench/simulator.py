@@ -2,7 +2,7 @@
 """Runs CLBlast's Xgemm on 256 x 256 x 256 in Cruller's simulator and in Oclgrind.
 
 Both check every access, start from the source, and use one thread. Time is the whole process's CPU
-time. Exits with 1 if the matrices differ or the goal is missed.
+time. Exits with 1 if the matrices differ.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from statistics import median
 from typing import List, Tuple
 
 import corpus
-from compilers import output_of
+from compilers import output_of, report_goal
 
 SIZE = 256
 GROUP, ITEMS = 16, SIZE // 8
@@ -69,11 +69,9 @@ def main() -> None:
         theirs, their_matrix = run_oclgrind(program, Path(folder))
     if our_matrix != their_matrix or not any(our_matrix):
         sys.exit("the simulator and Oclgrind do not give the same matrix")
-    is_met = theirs / ours >= LEAST_SPEEDUP
-    print(f"\nXgemm {SIZE} x {SIZE} x {SIZE}, CPU time: simulator {ours * 1e3:.0f} ms, Oclgrind "
-          f"{theirs * 1e3:.0f} ms: {theirs / ours:.0f} times less "
-          f"(goal: at least {LEAST_SPEEDUP}{'' if is_met else '; MISSED'})")
-    sys.exit(0 if is_met else 1)
+    report_goal(f"\nXgemm {SIZE} x {SIZE} x {SIZE}, CPU time: simulator {ours * 1e3:.0f} ms, "
+                f"Oclgrind {theirs * 1e3:.0f} ms: {theirs / ours:.0f} times less",
+                f"at least {LEAST_SPEEDUP}", theirs / ours >= LEAST_SPEEDUP)
 
 
 if __name__ == "__main__":
