@@ -52,7 +52,9 @@ typedef const void *CrullerIncludeReader(void *data, const char *path, size_t *s
 
 /* The same, with includes from `reader` alone, or from the file system if it is null. It is called
  * on this thread, once for each path that is tried: for "x.h" the including file's folder joined
- * with x.h, and then, as for <x.h>, each folder of -I joined with it. */
+ * with x.h, and then, as for <x.h>, each folder of -I joined with it. A program that
+ * is nested hundreds of levels deep is the exception: its compile starts again, calls included, on
+ * a thread with a larger stack, while this one waits. */
 CRULLER_API CrullerResult *cruller_compile_with_includes(const char *name, const void *source,
                                                          size_t size, const char *const *options,
                                                          CrullerIncludeReader *reader, void *data);

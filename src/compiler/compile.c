@@ -42,26 +42,34 @@ static void check_spirv_options(Job *job, const Compilation *compilation)
         job_fail(job, NO_LOC, "--spec is for SPIR-V, which %s is not", compilation->name);
 }
 
-/* Returns the input as the OpenCL C front end takes it. */
-static ClcInput start(Job *job, Compilation *compilation)
+/* `work` may be started twice, so it begins with start(). */
+static void run(Job *job, Compilation *compilation, JobWork *work)
 {
     const Settings *settings = compilation->settings;
     Arena *arena = arena_create(job);
-    SourceMap *sources = source_map_create(arena);
-    compilation->output = (Buffer){.arena = arena};
-    compilation->passes = passes_create(arena, &settings->options);
-    job->diagnostics.sources = sources;
+    compilation->output.arena = arena;
+    job->diagnostics.sources = compilation->sources = source_map_create(arena);
     job->diagnostics.no_warnings = settings->no_warnings;
     job->diagnostics.warnings_are_errors = settings->warnings_are_errors;
     if (!spirv_is_module(compilation->text, compilation->size))
         text_decode(arena, compilation->name, &compilation->text, &compilation->size);
     refuse_other_languages(job, compilation);
     check_spirv_options(job, compilation);
+    job_run_deep(job, work, compilation);
+}
+
+/* Returns the input as the OpenCL C front end takes it. */
+static ClcInput start(Compilation *compilation)
+{
+    const Settings *settings = compilation->settings;
+    compilation->output.size = 0;
+    compilation->included.count = compilation->kernels.count = compilation->traces.count = 0;
+    compilation->passes = passes_create(compilation->output.arena, &settings->options);
     return (ClcInput){.name = compilation->name,
                       .text = compilation->text,
                       .size = compilation->size,
                       .options = &settings->options,
-                      .sources = sources,
+                      .sources = compilation->sources,
                       .extensions = settings->target->extensions,
                       .macros = settings->target->macros,
                       .included = &compilation->included,
@@ -111,24 +119,31 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
     end_module_pass(job, compilation);
 }
 
-void compile_to_module(Job *job, Compilation *compilation)
+static void make_module(Job *job, void *data)
 {
-    ClcInput input = start(job, compilation);
+    Compilation *compilation = data;
+    ClcInput input = start(compilation);
     read_module(job, compilation, &input);
     if (compilation->settings->product != PRODUCT_UNOPTIMISED_IR)
         kernels_optimise(job, compilation);
 }
 
-static void make_product(Job *job, Compilation *compilation)
+void compile_to_module(Job *job, Compilation *compilation)
 {
+    run(job, compilation, make_module);
+}
+
+static void make_product(Job *job, void *data)
+{
+    Compilation *compilation = data;
     Product product = compilation->settings->product;
     if (product == PRODUCT_UNOPTIMISED_IR || product == PRODUCT_IR || product == PRODUCT_CFG) {
-        compile_to_module(job, compilation);
+        make_module(job, compilation);
         (product == PRODUCT_CFG ? view_cfg : ir_print_module)(&compilation->output,
                                                               compilation->module);
         return;
     }
-    ClcInput input = start(job, compilation);
+    ClcInput input = start(compilation);
     if (product == PRODUCT_PREPROCESSED) {
         clc_preprocess(job, &input, &compilation->output);
     } else if (product == PRODUCT_NOTHING && !ir_is_text(input.text, input.size) &&
@@ -158,9 +173,7 @@ static void print_times(Passes *passes)
 
 void compile(Job *job, Compilation *compilation)
 {
-    make_product(job, compilation);
-    if (job->diagnostics.errors)
-        job_abandon(job);
+    run(job, compilation, make_product);
     if (compilation->passes.times.count)
         print_times(&compilation->passes);
 }

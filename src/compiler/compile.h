@@ -16,6 +16,7 @@ typedef struct Compilation {
     bool is_part; /* of a program that is yet to be linked; only for PRODUCT_UNOPTIMISED_IR */
 
     Buffer output;
+    SourceMap *sources;
     IrModule *module;                  /* for PRODUCT_UNOPTIMISED_IR and PRODUCT_IR */
     StringArray included;              /* the files that the preprocessor read */
     ARRAY(KernelSummary) kernels;      /* that became machine code */

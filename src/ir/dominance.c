@@ -211,6 +211,8 @@ IrLoops ir_loops(const IrFunction *function, const IrDominance *dominance, Arena
                            .last = block + nest.size[block] - 1,
                            .parent = around,
                            .depth = loops.all.items[around].depth + 1};
+            if (loop.depth > MAX_NESTING)
+                job_nested_too_deeply(ir_job(function), function->loc, "loops");
             loops.innermost[block] = loops.all.count;
             ARRAY_PUSH(arena, &loops.all, loop);
         }

@@ -8,6 +8,8 @@ static Type *create(Types *types, Type proto)
     Type *type = ARENA_UNINIT(types->arena, Type, 1);
     *type = proto;
     type->plain = type;
+    if (type->base && type->kind != TYPE_VECTOR)
+        type->depth = type->base->depth + 1;
     return type;
 }
 
@@ -83,11 +85,12 @@ Type *type_record(Types *types, Identifier *tag, bool is_union)
     return create(types, (Type){.kind = TYPE_RECORD, .record = record});
 }
 
-void type_complete_record(Type *type, uint32_t size, uint32_t align)
+void type_complete_record(Type *type, uint32_t size, uint32_t align, unsigned depth)
 {
     for (; type; type = type->next_variant) {
         type->is_complete = true;
         type->size = size;
+        type->depth = depth;
         if (!type->align)
             type->align = align;
     }

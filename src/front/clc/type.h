@@ -54,6 +54,7 @@ struct Type {
     uint8_t qualifiers; /* Qualifier; an array has those of its elements */
     uint8_t space;      /* IrSpace */
     bool is_complete;
+    uint16_t depth; /* of pointers, arrays, records and functions in each other */
     uint32_t size, align;
     uint32_t length; /* elements of an array, or parameters of a function */
     Type *plain;
@@ -91,7 +92,7 @@ Type *type_pointer_to(Types *types, Type *pointee);
 Type *type_array(Types *types, Type *element, uint32_t length, bool is_complete);
 Type *type_function(Types *types, Type *result, Symbol **params, uint32_t count);
 Type *type_record(Types *types, Identifier *tag, bool is_union);
-void type_complete_record(Type *type, uint32_t size, uint32_t align);
+void type_complete_record(Type *type, uint32_t size, uint32_t align, unsigned depth);
 
 /* Adds qualifiers. `space` counts only if QUALIFIER_SPACE is among them. */
 Type *type_qualified(Types *types, Type *type, unsigned qualifiers, IrSpace space);

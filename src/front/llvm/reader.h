@@ -67,6 +67,7 @@ struct Type {
     uint32_t bits;  /* of an integer, float or pointer, as LLVM sees it */
     uint32_t count; /* of elements or members; 1 for a scalar */
     uint32_t align;
+    unsigned depth; /* of arrays and structures in each other */
     uint64_t size, scalars;
     IrType held_in; /* for a scalar or a vector */
     IrSpace space;
@@ -147,6 +148,7 @@ typedef struct Reader {
     const char *text, *end;
     SourceLoc start;
     Token token;
+    unsigned type_depth, constant_depth; /* of what is being read */
 
     bool is_amdgcn;
     Options options;

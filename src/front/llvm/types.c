@@ -24,6 +24,7 @@ static const Type *intern(Reader *reader, const Type *wanted, uint32_t detail)
     uint64_t key = map_pair(wanted->count, detail << 3 | wanted->kind);
     uint32_t *id = map_slot(reader->arena, &reader->type_ids, key);
     if (!*id) {
+        job_check_depth(reader->job, llvm_loc(reader, reader->token), wanted->depth, "types");
         Type *type = arena_copy(reader->arena, wanted, sizeof *wanted);
         if (type->kind < TYPE_VECTOR)
             type->element = type;
@@ -87,9 +88,10 @@ static const Type *array_type(Reader *reader, const Type *element, uint64_t coun
     if (element->kind <= TYPE_OPAQUE)
         return llvm_unsized_type(reader, TYPE_OPAQUE);
     if (count && element->size > MAX_SIZE / count)
-        FAIL_AT(reader, reader->token, "the array is too large");
+        FAIL_AT(reader, reader->token, "the array is too large: the limit is 1 TiB");
     Type type = {.kind = TYPE_ARRAY, .count = (uint32_t)count, .element = element};
     type.align = element->align;
+    type.depth = element->depth + 1;
     type.size = element->size * count;
     type.scalars = element->scalars * count;
     return intern(reader, &type, element->id);
@@ -110,8 +112,9 @@ const Type *llvm_struct_type(Reader *reader, const Type *const *members, uint32_
         type.align = MAX(type.align, align);
         type.size = placed[i].offset + members[i]->size;
         type.scalars += members[i]->scalars;
+        type.depth = MAX(type.depth, members[i]->depth + 1);
         if (type.size > MAX_SIZE)
-            FAIL_AT(reader, reader->token, "the structure is too large");
+            FAIL_AT(reader, reader->token, "the structure is too large: the limit is 1 TiB");
         uint32_t *longer =
             map_slot(reader->arena, &reader->member_lists, map_pair(list, members[i]->id));
         list = *longer = *longer ? *longer : reader->member_lists.count + 1;
@@ -183,12 +186,20 @@ bool llvm_at_type(const Reader *reader)
     return is_integer_word(reader->token) || FIND_WORD(reader->token, type_words) >= 0;
 }
 
+static const Type *read_inner_type(Reader *reader)
+{
+    job_check_depth(reader->job, llvm_loc(reader, reader->token), ++reader->type_depth, "types");
+    const Type *type = llvm_read_type(reader);
+    reader->type_depth--;
+    return type;
+}
+
 static const Type *read_members(Reader *reader, bool is_packed)
 {
     ARRAY(const Type *) members = {0};
     if (reader->token.kind != '}') {
         do {
-            const Type *member = llvm_read_type(reader);
+            const Type *member = read_inner_type(reader);
             ARRAY_PUSH(reader->arena, &members, member);
         } while (llvm_accept(reader, ','));
     }
@@ -202,7 +213,7 @@ static const Type *read_sequence(Reader *reader, char closer)
 {
     uint64_t count = llvm_read_count(reader, UINT32_MAX);
     llvm_expect_word(reader, "x");
-    const Type *element = llvm_read_type(reader);
+    const Type *element = read_inner_type(reader);
     const Type *type = (closer == '>' ? llvm_vector_type : array_type)(reader, element, count);
     llvm_expect_mark(reader, closer);
     return type;
@@ -219,7 +230,8 @@ static const Type *read_named_type(Reader *reader)
         symbol->value.type = llvm_unsized_type(reader, TYPE_OPAQUE);
         const char *back = llvm_seek(reader, llvm_definition(reader, &reader->named_types, name));
         llvm_expect_word(reader, "type");
-        symbol->value.type = llvm_read_type(reader);
+        symbol->value.type =
+            reader->token.kind == TOKEN_LOCAL ? read_inner_type(reader) : llvm_read_type(reader);
         llvm_seek(reader, back);
     }
     return symbol->value.type;
@@ -288,7 +300,6 @@ static const Type *read_base_type(Reader *reader)
 /* A function's type counts as its result's, which is what a call wants to know. */
 const Type *llvm_read_type(Reader *reader)
 {
-    job_check_stack(reader->job, llvm_loc(reader, reader->token), "types");
     const Type *type = read_base_type(reader);
     while (!reader->token.starts_line) {
         if (reader->token.kind == '(') {

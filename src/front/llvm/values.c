@@ -220,13 +220,10 @@ static Value read_list(Reader *reader, const Type *type)
     return value;
 }
 
-static Value read_unchecked(Reader *reader, const Type *type)
+static Value read_constant(Reader *reader, const Type *type)
 {
     static const Word zeroes[] = {"poison", "undef", "zeroinitializer", "null", "false"};
     Token token = reader->token;
-    if (token.kind == TOKEN_LOCAL)
-        return read_local(reader);
-    job_check_stack(reader->job, llvm_loc(reader, token), "constants");
     if (token.kind == TOKEN_GLOBAL)
         return llvm_global_address(reader, llvm_next(reader));
     if (token.kind == TOKEN_NUMBER && type->kind == TYPE_INTEGER)
@@ -245,6 +242,17 @@ static Value read_unchecked(Reader *reader, const Type *type)
     if (type->kind < TYPE_VECTOR)
         llvm_expected(reader, "a value of this type");
     return read_list(reader, type);
+}
+
+static Value read_unchecked(Reader *reader, const Type *type)
+{
+    if (reader->token.kind == TOKEN_LOCAL)
+        return read_local(reader);
+    job_check_depth(reader->job, llvm_loc(reader, reader->token), reader->constant_depth++,
+                    "constants");
+    Value value = read_constant(reader, type);
+    reader->constant_depth--;
+    return value;
 }
 
 Value llvm_read_value_or_view(Reader *reader, const Type *type)

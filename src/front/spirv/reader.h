@@ -48,6 +48,7 @@ struct Type {
     uint32_t length;   /* components, columns, elements or members; 0 for a scalar */
     uint32_t scalars;  /* stops counting just above SPV_MOST_SCALARS */
     uint32_t size, align, stride;
+    unsigned depth;      /* of arrays and structs in each other */
     const Type *element; /* or the pointee, or a function's result */
     Member *members;     /* or a function's parameters */
     SpvStorageClass storage;
@@ -171,6 +172,7 @@ typedef struct Reader {
     Body *body;     /* `constants`, or the function being translated */
     Body constants; /* a throwaway function in which the module's own constants fold */
     uint32_t epochs;
+    unsigned constant_depth; /* of the one being made */
 } Reader;
 
 /* words.c */

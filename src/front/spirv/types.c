@@ -43,7 +43,8 @@ static void list_scalar_types(Reader *reader, const Type *type, uint8_t *types)
 const uint8_t *spv_scalar_types(Reader *reader, const Type *type)
 {
     if (type->scalars > SPV_MOST_SCALARS)
-        spv_fail(reader, "type %%%u is too large for a value", type->id);
+        spv_fail(reader, "type %%%u is too large for a value: the limit is %u scalars", type->id,
+                 SPV_MOST_SCALARS);
     uint8_t *types = arena_alloc(spv_builder(reader)->scratch, type->scalars + 1);
     list_scalar_types(reader, type, types);
     return types;
@@ -138,6 +139,7 @@ static Type array_type(Reader *reader, bool is_unbounded)
     spv_require(reader, stride >= element->size, "the array's elements overlap");
     uint64_t length = is_unbounded ? 0 : spv_known_integer(reader, 3);
     Type type = sequence_type(reader, SORT_ARRAY, element, length, stride);
+    type.depth = element->depth + 1;
     type.is_unbounded = is_unbounded || element->is_unbounded;
     return type;
 }
@@ -211,6 +213,7 @@ static Type struct_type(Reader *reader)
         type.align = MAX(type.align, align);
         type.scalars = capped_count((uint64_t)type.scalars + member->scalars);
         type.scalar = !i || member->scalar == type.scalar ? member->scalar : SCALAR_NONE;
+        type.depth = MAX(type.depth, member->depth + 1);
         type.is_unbounded |= member->is_unbounded;
     }
     type.size = checked_size(reader, align_up(type.size, type.align));
@@ -305,6 +308,7 @@ static Type declared_type(Reader *reader)
 void spv_read_type(Reader *reader)
 {
     Type type = declared_type(reader);
+    job_check_depth(reader->job, NO_LOC, type.depth, "types");
     type.id = spv_word(reader, 1);
     Id *id = spv_id(reader, 1);
     Type *forward = id->kind == ID_TYPE ? (Type *)id->value.type : NULL;

@@ -69,7 +69,7 @@ static Value materialise(Reader *reader, Id *id)
                               : "%%%u is not a value here",
                  spv_number_of(reader, id));
     }
-    job_check_stack(reader->job, NO_LOC, "constants");
+    job_check_depth(reader->job, NO_LOC, reader->constant_depth++, "constants");
     Instruction user = reader->inst;
     spv_seek(reader, id->at);
     Value value = id->kind == ID_CONSTANT ? spv_constant(reader) : spv_module_variable(reader, id);
@@ -78,6 +78,7 @@ static Value materialise(Reader *reader, Id *id)
     if (is_floating(reader, value))
         id->block = 0;
     reader->inst = user;
+    reader->constant_depth--;
     return value;
 }
 

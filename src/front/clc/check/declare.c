@@ -13,7 +13,7 @@ Type *check_array_type(Checker *checker, Type *element, uint64_t length, bool is
     if (element->size % element->align)
         CHECK_FAIL(checker, loc, "an array's elements cannot be smaller than their alignment");
     if (length > MAX_OBJECT_SIZE || length * element->size > MAX_OBJECT_SIZE)
-        CHECK_FAIL(checker, loc, "array is too large");
+        CHECK_FAIL(checker, loc, "array is too large: an object must be under 2 GiB");
     return type_array(checker->types, element, (uint32_t)length, is_complete);
 }
 

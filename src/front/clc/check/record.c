@@ -45,6 +45,7 @@ void check_record_layout(Checker *checker, Type *type, const Attributes *attribu
                          SourceLoc loc)
 {
     uint64_t size = 0;
+    unsigned depth = 1;
     uint32_t record_align = MAX(attributes->align, 1);
     ARRAY_FOREACH (Field, field, &type->record->fields) {
         uint32_t align = field->is_packed || attributes->is_packed ? 1 : field->type->align;
@@ -55,11 +56,14 @@ void check_record_layout(Checker *checker, Type *type, const Attributes *attribu
         field->offset = (uint32_t)offset;
         size = MAX(size, offset + field->type->size);
         record_align = MAX(record_align, align);
+        depth = MAX(depth, field->type->depth + 1U);
     }
+    job_check_depth(checker->job, loc, depth, "types");
     size = align_up(size, record_align);
     if (size > MAX_OBJECT_SIZE)
-        CHECK_FAIL(checker, loc, "'%s' is too large", checker_text(checker, type));
-    type_complete_record(type, (uint32_t)size, record_align);
+        CHECK_FAIL(checker, loc, "'%s' is too large: an object must be under 2 GiB",
+                   checker_text(checker, type));
+    type_complete_record(type, (uint32_t)size, record_align, depth);
 }
 
 const Field *check_find_field(Checker *checker, const Type *type, const Identifier *name,

@@ -92,7 +92,9 @@ static Derivation *parse_suffixes(Parser *parser, Declaration *declaration, Deri
             parse_array_length(parser, steps);
         } else if (parser_at(parser, TOKEN_LPAREN)) {
             steps = add_derivation(parser, TYPE_FUNCTION, parser_advance(parser), steps);
+            PARSER_DESCEND(parser, declarators);
             parse_parameters(parser, steps, declaration);
+            PARSER_ASCEND(parser, declarators);
         } else {
             return steps;
         }
@@ -101,20 +103,23 @@ static Derivation *parse_suffixes(Parser *parser, Declaration *declaration, Deri
 
 static Derivation *parse_derivations(Parser *parser, Declaration *declaration, Naming naming)
 {
-    parser_check_stack(parser, "declarators");
     parse_attributes(parser, &declaration->attributes);
     if (parser_at(parser, TOKEN_STAR)) {
         Derivation *pointer = add_derivation(parser, TYPE_POINTER, parser_advance(parser), NULL);
         do {
             parse_attributes(parser, &declaration->attributes);
         } while (parse_qualifier(parser, &pointer->qualifiers));
+        PARSER_DESCEND(parser, declarators);
         pointer->next = parse_derivations(parser, declaration, naming);
+        PARSER_ASCEND(parser, declarators);
         return pointer;
     }
     Derivation *nested = NULL;
     if (parser_at(parser, TOKEN_LPAREN) && opens_nested_declarator(parser, naming)) {
         parser_advance(parser);
+        PARSER_DESCEND(parser, declarators);
         nested = parse_derivations(parser, declaration, naming);
+        PARSER_ASCEND(parser, declarators);
         parser_expect(parser, TOKEN_RPAREN);
     } else if (parser_at(parser, TOKEN_CARET)) {
         PARSE_FAIL(parser, parser->token.loc, "blocks are not supported");
@@ -163,8 +168,10 @@ void parse_declarator(Parser *parser, Declaration *declaration, Naming naming)
     parse_attributes(parser, &declaration->attributes);
     if (declaration->attributes.vector_length)
         declaration->type = apply_vector_attribute(parser, declaration);
-    for (; steps; steps = steps->next)
+    for (; steps; steps = steps->next) {
         declaration->type = derive(parser, declaration->type, steps);
+        job_check_depth(parser->checker.job, steps->loc, declaration->type->depth, "types");
+    }
 }
 
 Type *parse_type_name(Parser *parser)

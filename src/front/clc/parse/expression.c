@@ -59,7 +59,9 @@ static Expr *parse_call(Parser *parser, const Symbol *callee, SourceLoc loc)
 static Expr *parse_undeclared(Parser *parser)
 {
     Token token = parser->token;
+    PARSER_DESCEND(parser, expressions);
     Expr *builtin = parse_compiler_builtin(parser);
+    PARSER_ASCEND(parser, expressions);
     if (builtin)
         return builtin;
     const char *name = token.identifier->chars;
@@ -75,7 +77,10 @@ static NOINLINE Expr *parse_other_name(Parser *parser, const Symbol *symbol)
         return parse_undeclared(parser);
     if (symbol->kind < SYMBOL_FUNCTION)
         parser_fail_expected(parser, "an expression");
-    return parse_call(parser, symbol, parser_advance(parser));
+    PARSER_DESCEND(parser, expressions);
+    Expr *call = parse_call(parser, symbol, parser_advance(parser));
+    PARSER_ASCEND(parser, expressions);
+    return call;
 }
 
 static inline Expr *parse_name(Parser *parser)
@@ -103,30 +108,38 @@ static Expr *parse_member(Parser *parser, Expr *base)
     return check_member(&parser->checker, base, is_arrow, parser_expect_identifier(parser), loc);
 }
 
+static inline bool at_postfix_operator(const Parser *parser)
+{
+    static const bool is_postfix[UINT8_MAX + 1] = {
+        [TOKEN_LBRACKET] = true,  [TOKEN_DOT] = true,       [TOKEN_ARROW] = true,
+        [TOKEN_INCREMENT] = true, [TOKEN_DECREMENT] = true, [TOKEN_LPAREN] = true};
+    return is_postfix[parser->token.kind];
+}
+
+/* Each holds those before it. */
 static Expr *parse_postfix_operators(Parser *parser, Expr *expr)
 {
-    for (;;) {
+    unsigned outer = parser->depths.expressions;
+    do {
         TokenKind kind = parser->token.kind;
+        PARSER_DESCEND(parser, expressions);
         if (kind == TOKEN_LBRACKET)
             expr = parse_subscript(parser, expr);
         else if (kind == TOKEN_DOT || kind == TOKEN_ARROW)
             expr = parse_member(parser, expr);
         else if (kind == TOKEN_INCREMENT || kind == TOKEN_DECREMENT)
             expr = check_increment(&parser->checker, kind, expr, true, parser_advance(parser));
-        else if (UNLIKELY(kind == TOKEN_LPAREN))
+        else
             PARSE_FAIL(parser, parser->token.loc, "a value of type '%s' cannot be called",
                        checker_text(&parser->checker, expr->type));
-        else
-            return expr;
-    }
+    } while (at_postfix_operator(parser));
+    parser->depths.expressions = outer;
+    return expr;
 }
 
 static inline Expr *parse_postfix(Parser *parser, Expr *expr)
 {
-    static const bool is_postfix[UINT8_MAX + 1] = {
-        [TOKEN_LBRACKET] = true,  [TOKEN_DOT] = true,       [TOKEN_ARROW] = true,
-        [TOKEN_INCREMENT] = true, [TOKEN_DECREMENT] = true, [TOKEN_LPAREN] = true};
-    return is_postfix[parser->token.kind] ? parse_postfix_operators(parser, expr) : expr;
+    return at_postfix_operator(parser) ? parse_postfix_operators(parser, expr) : expr;
 }
 
 /* After `(type)(`. One scalar is repeated. */
@@ -278,12 +291,14 @@ static NOINLINE Expr *parse_compound_unary(Parser *parser)
 
 static inline Expr *parse_unary(Parser *parser)
 {
-    parser_check_stack(parser, "expressions");
     if (parser_at(parser, TOKEN_IDENTIFIER))
         return parse_postfix(parser, parse_name(parser));
     if (parser_at(parser, TOKEN_NUMBER))
         return parse_postfix(parser, parse_number(parser));
-    return parse_compound_unary(parser);
+    PARSER_DESCEND(parser, expressions);
+    Expr *expr = parse_compound_unary(parser);
+    PARSER_ASCEND(parser, expressions);
+    return expr;
 }
 
 /* Takes the operators that bind more tightly than `floor`. */
@@ -314,7 +329,9 @@ static NOINLINE Expr *parse_choices(Parser *parser, Expr *expr)
     while (parser_at(parser, TOKEN_QUESTION)) {
         Argument condition = {expr, parser_advance(parser)};
         ARRAY_PUSH(checker->arena, &parser->arguments, condition);
+        PARSER_DESCEND(parser, expressions);
         Argument if_true = {parse_expression(parser), condition.loc};
+        PARSER_ASCEND(parser, expressions);
         ARRAY_PUSH(checker->arena, &parser->arguments, if_true);
         parser_expect(parser, TOKEN_COLON);
         expr = parse_operators(parser);
@@ -340,7 +357,9 @@ Expr *parse_assignment(Parser *parser)
     if (!op && !parser_at(parser, TOKEN_ASSIGN))
         return target;
     SourceLoc loc = parser_advance(parser);
+    PARSER_DESCEND(parser, expressions);
     Expr *value = parse_assignment(parser);
+    PARSER_ASCEND(parser, expressions);
     return op ? check_update(&parser->checker, op, target, value, loc)
               : check_assign(&parser->checker, target, value, loc);
 }

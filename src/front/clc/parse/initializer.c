@@ -148,7 +148,7 @@ static void parse_designated(List *list, Cursor *cursor)
 static void parse_members(List *list, Cursor *cursor, bool is_designated)
 {
     Parser *parser = list->parser;
-    parser_check_stack(parser, "initialisers");
+    job_check_stack(parser->checker.job, parser->token.loc, "initialisers");
     if (is_designated)
         parse_designated(list, cursor);
     else
@@ -162,7 +162,6 @@ static void parse_members(List *list, Cursor *cursor, bool is_designated)
 
 static void skip_excess(Parser *parser, bool warns)
 {
-    parser_check_stack(parser, "initialisers");
     if (warns)
         CHECK_WARN(&parser->checker, parser->token.loc, "excess initialiser is ignored");
     if (!parser_accept(parser, TOKEN_LBRACE)) {
@@ -170,7 +169,9 @@ static void skip_excess(Parser *parser, bool warns)
         return;
     }
     while (!parser_at(parser, TOKEN_RBRACE)) {
+        PARSER_DESCEND(parser, initialisers);
         skip_excess(parser, false);
+        PARSER_ASCEND(parser, initialisers);
         if (!parser_accept(parser, TOKEN_COMMA))
             break;
     }
@@ -255,15 +256,16 @@ static Expr *parse_value_list(Parser *parser, Type *type, SourceLoc loc)
 
 Expr *parse_initializer(Parser *parser, Type *type)
 {
-    parser_check_stack(parser, "initialisers");
     if (!type->is_complete && type->kind != TYPE_ARRAY)
         PARSE_FAIL(parser, parser->token.loc, "cannot initialise incomplete type '%s'",
                    checker_text(&parser->checker, type));
     if (!parser_at(parser, TOKEN_LBRACE))
         return convert_initial(&parser->checker, type, parse_argument(parser));
+    PARSER_DESCEND(parser, initialisers);
     SourceLoc loc = parser_advance(parser);
     Expr *value = type_is_aggregate(type) ? parse_aggregate_list(parser, type, loc)
                                           : parse_value_list(parser, type, loc);
     parser_expect(parser, TOKEN_RBRACE);
+    PARSER_ASCEND(parser, initialisers);
     return value;
 }

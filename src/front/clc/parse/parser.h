@@ -92,6 +92,11 @@ typedef struct JumpContext {
     bool may_break, may_continue;
 } JumpContext;
 
+/* How deep the parser is in each kind of construct. */
+typedef struct Depths {
+    unsigned statements, expressions, declarations, declarators, initialisers;
+} Depths;
+
 typedef struct Parser {
     Token token, ahead;
     bool has_ahead;
@@ -103,6 +108,7 @@ typedef struct Parser {
     ARRAY(Symbol *) params;
     uint32_t pack;
     U32Array saved_packs;
+    Depths depths;
 
     /* Of the function being defined. */
     Stmt **tail; /* where the next statement goes */
@@ -169,10 +175,10 @@ bool parser_accept_word(Parser *parser, const char *word);
 /* Skips to the parenthesis that closes one already passed, and stops at it. */
 void parser_skip_arguments(Parser *parser);
 
-static inline void parser_check_stack(Parser *parser, const char *what)
-{
-    job_check_stack(parser->checker.job, parser->token.loc, what);
-}
+/* Around each construct that can hold another of its kind, which is a member of Depths. */
+#define PARSER_DESCEND(parser, kind) \
+    job_check_depth((parser)->checker.job, (parser)->token.loc, ++(parser)->depths.kind, #kind)
+#define PARSER_ASCEND(parser, kind) ((parser)->depths.kind--)
 
 /* literals.c */
 

@@ -187,7 +187,8 @@ static bool parse_other_specifier(Parser *parser, Declaration *declaration)
 
 void parse_specifiers(Parser *parser, Declaration *declaration)
 {
-    parser_check_stack(parser, "declarations");
+    job_check_depth(parser->checker.job, parser->token.loc, parser->depths.declarations++,
+                    "declarations");
     TypeWords words = {0};
     Qualifiers qualifiers = {0};
     SourceLoc loc = parser->token.loc;
@@ -202,6 +203,7 @@ void parse_specifiers(Parser *parser, Declaration *declaration)
             break;
         }
     }
+    PARSER_ASCEND(parser, declarations);
     if (!has_words(&words))
         parser_fail_expected(parser, "a type");
     declaration->loc = loc;

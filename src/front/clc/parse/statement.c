@@ -2,6 +2,7 @@
 #include "front/clc/parse/parser.h"
 
 static void parse_statement(Parser *parser);
+static void parse_block(Parser *parser);
 
 Stmt *parser_append(Parser *parser, StmtKind kind, SourceLoc loc)
 {
@@ -34,7 +35,13 @@ static void parse_substatement(Parser *parser, Stmt **list)
          parser_peek(parser)->kind != TOKEN_COLON))
         parser_fail_expected(parser, "a statement");
     uint32_t mark = scope_enter(&parser->checker, parser->token.loc);
-    parse_statement(parser);
+    if (parser_at(parser, TOKEN_LBRACE)) {
+        parse_block(parser); /* one level, not two */
+    } else {
+        PARSER_DESCEND(parser, statements);
+        parse_statement(parser);
+        PARSER_ASCEND(parser, statements);
+    }
     scope_leave(&parser->checker, mark);
     parser->tail = outer;
 }
@@ -56,7 +63,9 @@ static SourceLoc parse_braces(Parser *parser)
 static void parse_block(Parser *parser)
 {
     uint32_t mark = scope_enter(&parser->checker, parser->token.loc);
+    PARSER_DESCEND(parser, statements);
     parse_braces(parser);
+    PARSER_ASCEND(parser, statements);
     scope_leave(&parser->checker, mark);
 }
 
@@ -249,7 +258,6 @@ static bool parse_prefixes(Parser *parser, Attributes *attributes)
 
 static void parse_statement(Parser *parser)
 {
-    parser_check_stack(parser, "statements");
     Attributes attributes = {0};
     if (parse_prefixes(parser, &attributes)) {
         if (attributes.unroll && !at_loop(parser))

@@ -58,7 +58,7 @@ static Token expect(Preprocessor *pp, Token query, TokenKind kind)
 
 static bool answer_query(Preprocessor *pp, Token query, MacroKind kind)
 {
-    job_check_stack(pp->job, query.loc, "queries");
+    job_check_depth(pp->job, query.loc, ++pp->operator_depth, "queries");
     expect(pp, query, TOKEN_LPAREN);
     bool answer;
     if (kind == MACRO_HAS_INCLUDE) {
@@ -70,6 +70,7 @@ static bool answer_query(Preprocessor *pp, Token query, MacroKind kind)
         answer = is_listed(pp, list, expect(pp, query, TOKEN_IDENTIFIER).identifier);
     }
     expect(pp, query, TOKEN_RPAREN);
+    pp->operator_depth--;
     return answer;
 }
 

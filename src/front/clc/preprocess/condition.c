@@ -10,6 +10,7 @@ typedef struct Evaluator {
     Preprocessor *pp;
     Token token;
     unsigned unevaluated; /* how many short-circuited operands we are in */
+    unsigned depth;
 } Evaluator;
 
 static Value expression(Evaluator *evaluator);
@@ -100,9 +101,17 @@ static Value name_value(Evaluator *evaluator)
     return value;
 }
 
+static Value nested(Evaluator *evaluator, Value (*read)(Evaluator *evaluator))
+{
+    job_check_depth(evaluator->pp->job, evaluator->token.loc, ++evaluator->depth,
+                    "preprocessor conditions");
+    Value value = read(evaluator);
+    evaluator->depth--;
+    return value;
+}
+
 static Value unary(Evaluator *evaluator)
 {
-    job_check_stack(evaluator->pp->job, evaluator->token.loc, "preprocessor condition");
     if (evaluator->token.kind == TOKEN_IDENTIFIER)
         return name_value(evaluator);
     Token token = advance(evaluator);
@@ -113,18 +122,18 @@ static Value unary(Evaluator *evaluator)
     case TOKEN_CHARACTER:
         return character(evaluator, token);
     case TOKEN_LPAREN:
-        value = expression(evaluator);
+        value = nested(evaluator, expression);
         expect(evaluator, TOKEN_RPAREN, "missing ')'");
         return value;
     case TOKEN_PLUS:
-        return unary(evaluator);
+        return nested(evaluator, unary);
     case TOKEN_MINUS:
     case TOKEN_TILDE:
-        value = unary(evaluator);
+        value = nested(evaluator, unary);
         value.bits = ~value.bits + (token.kind == TOKEN_MINUS);
         return value;
     case TOKEN_BANG:
-        return truth(!unary(evaluator).bits);
+        return truth(!nested(evaluator, unary).bits);
     default:
         fail(evaluator, token, "expected a value");
     }
@@ -227,10 +236,10 @@ static Value conditional(Evaluator *evaluator)
     advance(evaluator);
     unsigned outer = evaluator->unevaluated;
     evaluator->unevaluated = outer + !condition.bits;
-    Value if_true = expression(evaluator);
+    Value if_true = nested(evaluator, expression);
     expect(evaluator, TOKEN_COLON, "missing ':'");
     evaluator->unevaluated = outer + !!condition.bits;
-    Value if_false = conditional(evaluator);
+    Value if_false = nested(evaluator, conditional);
     evaluator->unevaluated = outer;
     return (Value){condition.bits ? if_true.bits : if_false.bits,
                    if_true.is_unsigned || if_false.is_unsigned};

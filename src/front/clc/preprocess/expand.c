@@ -3,7 +3,7 @@
 #include "front/clc/preprocess/state.h"
 
 /* A few lines can ask for more tokens than any machine holds. */
-#define EXPANSION_LIMIT 50000000
+#define EXPANSION_LIMIT 10000000
 
 Preprocessor *preprocessor_create(Job *job, const ClcInput *input)
 {
@@ -91,7 +91,7 @@ void pp_expand_into(Preprocessor *pp, const Token *tokens, size_t count, TokenLi
 {
     if (!count)
         return;
-    job_check_stack(pp->job, tokens->loc, "macro arguments");
+    job_check_depth(pp->job, tokens->loc, pp->isolation_depth + 1, "macro arguments");
     pp_isolate(pp, tokens, count, tokens[count - 1].loc);
     for (Token token; (token = preprocessor_next(pp)).kind != TOKEN_END;)
         ARRAY_PUSH(pp->arena, out, token);

@@ -7,6 +7,7 @@
 
 #define DEPTH_LIMIT 200
 #define INCLUSION_LIMIT 1000000
+#define REPEATED_MEGABYTES_LIMIT 16
 
 static bool read_text(Preprocessor *pp, SourceFile *file, SourceLoc loc)
 {
@@ -157,7 +158,8 @@ void pp_include(Preprocessor *pp, HeaderName name)
     SourceFile *file = pp_find_header(pp, name);
     if (!file)
         job_fail(pp->job, name.loc, "'%s' file not found", name.path);
-    if (!file->is_listed)
+    bool is_repeated = file->is_listed;
+    if (!is_repeated)
         note_first_inclusion(pp, file);
     if (file->is_once || (file->guard && file->guard->macro))
         return;
@@ -165,6 +167,10 @@ void pp_include(Preprocessor *pp, HeaderName name)
         job_fail(pp->job, name.loc, "#include nested more than %d deep", DEPTH_LIMIT);
     if (++pp->inclusions > INCLUSION_LIMIT)
         job_fail(pp->job, name.loc, "more than %d files are included", INCLUSION_LIMIT);
+    pp->repeated_bytes += is_repeated ? file->size : 0;
+    if (pp->repeated_bytes > (uint64_t)REPEATED_MEGABYTES_LIMIT << 20)
+        job_fail(pp->job, name.loc, "files that are included again come to more than %d MiB",
+                 REPEATED_MEGABYTES_LIMIT);
     open_file(pp, file);
 }
 

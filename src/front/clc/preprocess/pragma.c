@@ -75,7 +75,7 @@ static Token expect(Preprocessor *pp, TokenKind kind, SourceLoc loc)
 
 void pp_obey_pragma_operator(Preprocessor *pp, SourceLoc loc)
 {
-    job_check_stack(pp->job, loc, "pragmas");
+    job_check_depth(pp->job, loc, ++pp->operator_depth, "pragmas");
     expect(pp, TOKEN_LPAREN, loc);
     Token string = expect(pp, TOKEN_STRING, loc);
     expect(pp, TOKEN_RPAREN, loc);
@@ -91,4 +91,5 @@ void pp_obey_pragma_operator(Preprocessor *pp, SourceLoc loc)
     ARRAY_FOREACH (Token, token, line)
         token->loc = loc;
     pp_obey_pragma(pp, line, loc);
+    pp->operator_depth--;
 }

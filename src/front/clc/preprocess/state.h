@@ -91,10 +91,10 @@ struct Preprocessor {
     Lexer lexer; /* of the innermost open file */
     ARRAY(Context) contexts;
     unsigned pending_space; /* the next token from a context stands where a macro's name stood */
-    unsigned isolation_depth, open_invocations;
+    unsigned isolation_depth, open_invocations, operator_depth;
     ARRAY(Argument) arguments; /* of the invocations being replaced, innermost last */
     TokenList *spare_lists;
-    uint64_t expansion_work;
+    uint64_t expansion_work, repeated_bytes;
 
     Job *job;
     Arena *arena;
