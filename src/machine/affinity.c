@@ -33,6 +33,47 @@ static void wish_for_windows(Affinity *affinity, const MachInst *inst, Arena *ar
     }
 }
 
+/* A value has crossed a call if the count of calls has changed since it was defined or came in. */
+typedef struct Crossings {
+    Affinity *affinity;
+    uint32_t calls, *calls_at_birth;
+} Crossings;
+
+static void note_alive(const Crossings *crossings, MachValue value)
+{
+    if (crossings->calls_at_birth[value] != crossings->calls)
+        crossings->affinity->crosses_call[affinity_web(crossings->affinity, value)->parent] = true;
+}
+
+static void find_crossings(Crossings *crossings, const MachFunction *function, MachBlockId id)
+{
+    const MachBlock *block = mach_block(function, id);
+    for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++)
+        ARRAY_FOREACH (const MachValue, value, &block->live_in[cfg])
+            crossings->calls_at_birth[*value] = crossings->calls;
+    MACH_FOREACH_PHI (phi, block)
+        crossings->calls_at_birth[phi->operands[0].value] = crossings->calls;
+    MACH_FOREACH_INST (inst, block) {
+        MACH_FOREACH_USE (use, inst)
+            note_alive(crossings, use->value);
+        crossings->calls += inst->op == MACH_CALL;
+        MachDemand defined = {0};
+        MACH_FOREACH_DEF (def, inst) {
+            crossings->calls_at_birth[def->value] = crossings->calls;
+            defined.of[mach_class_of(function, def->value)]++;
+        }
+        if (inst->op == MACH_CALL)
+            mach_raise(&crossings->affinity->clobbered, &defined);
+    }
+    for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
+        ARRAY_FOREACH (const MachBlockId, succ, &block->succs[cfg])
+            ARRAY_FOREACH (const MachValue, value, &mach_block(function, *succ)->live_in[cfg])
+                note_alive(crossings, *value);
+        MACH_FOREACH_PHI_SOURCE (source, function, id, cfg)
+            note_alive(crossings, source->value);
+    }
+}
+
 Affinity affinity_create(const MachFunction *function, Arena *arena)
 {
     Affinity affinity = {.webs = ARENA_UNINIT(arena, Web, function->class_of.count)};
@@ -51,6 +92,13 @@ Affinity affinity_create(const MachFunction *function, Arena *arena)
             if (reused)
                 join(function, &affinity, reused->value, inst->operands[0].value);
         }
+    }
+    if (function->height) {
+        affinity.crosses_call = ARENA_ZEROED(arena, bool, function->class_of.count);
+        Crossings crossings = {&affinity, 0,
+                               ARENA_ZEROED(arena, uint32_t, function->class_of.count)};
+        MACH_FOREACH_BLOCK (block, function)
+            find_crossings(&crossings, function, block);
     }
     return affinity;
 }

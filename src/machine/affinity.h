@@ -22,6 +22,9 @@ typedef struct Web {
 typedef struct Affinity {
     Web *webs; /* for each value */
     ARRAY(WindowWish) windows;
+    /* Null without calls. A web that lives across one had best lie above all that calls clobber. */
+    bool *crosses_call;
+    MachDemand clobbered;
 } Affinity;
 
 /* Needs the kill flags. */
@@ -33,6 +36,15 @@ static inline Web *affinity_web(const Affinity *affinity, MachValue value)
     while (webs[value].parent != value)
         value = webs[value].parent = webs[webs[value].parent].parent;
     return &webs[value];
+}
+
+/* The lowest register in which a value would not have to move out of a call's way. */
+static inline unsigned affinity_floor(const Affinity *affinity, const MachFunction *function,
+                                      MachValue value)
+{
+    return affinity->crosses_call && affinity->crosses_call[affinity_web(affinity, value)->parent]
+               ? affinity->clobbered.of[mach_class_of(function, value)]
+               : 0;
 }
 
 /* The dying use whose register the instruction's first definition must or should take, or null. */

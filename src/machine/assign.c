@@ -63,6 +63,13 @@ static unsigned open_window(Assigner *assigner, RegisterFile *file, const Web *w
 static unsigned choose_register(Assigner *assigner, RegisterFile *file, MachValue value)
 {
     const Web *web = affinity_web(&assigner->affinity, value);
+    unsigned floor = affinity_floor(&assigner->affinity, assigner->function, value);
+    if (UNLIKELY(floor) &&
+        (web->reg < floor || web->reg >= file->limit || file->holder[web->reg])) {
+        unsigned reg = lowest_open(file, floor, file->limit);
+        if (reg < file->limit)
+            return reg;
+    }
     if (web->reg != MACH_NO_REG || web->window) {
         unsigned reg = assigner_hint(assigner, value);
         if (reg < file->count && !file->holder[reg] && (reg < file->limit || reg == web->reg))
@@ -100,6 +107,9 @@ static void assign_plain(Assigner *assigner, MachInst *inst)
             file_release(file_of(assigner, use->value), use->reg);
     }
     const MachOperand *reused = mach_reused_operand(assigner->function, inst);
+    if (reused &&
+        reused->reg < affinity_floor(&assigner->affinity, assigner->function, reused->value))
+        reused = NULL;
     MACH_FOREACH_DEF (def, inst) {
         if (reused && def == inst->operands)
             define(assigner, file_of(assigner, def->value), def, reused->reg);

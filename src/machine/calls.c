@@ -45,16 +45,15 @@ void mach_add_routine_entry(MachFunction *function, const Word *words, unsigned 
 {
     MachInst entry = mach_inst(function, MACH_ENTRY, count + link_count, 0);
     for (unsigned i = 0; i < entry.def_count; i++)
-        entry.operands[i] = words[i];
-    fix_window(entry.operands, count);
-    fix_window(entry.operands + count, link_count);
+        entry.operands[i] = mach_new_value(function, mach_class_of(function, words[i].value));
     entry.flags = MACH_KEEP | MACH_PINNED;
     entry.loc = function->loc;
-
     mach_append(function, 0, entry);
-    MachInstList *insts = &mach_block(function, 0)->insts;
-    memmove(insts->items + 1, insts->items, (insts->count - 1) * sizeof entry);
-    insts->items[0] = entry;
+    /* These cost nothing, unless a value is better off above a later call's clobbers. */
+    for (unsigned i = 0; i < entry.def_count; i++)
+        mach_append(function, 0, mach_copy(function, words[i], entry.operands[i], entry.loc));
+    fix_window(entry.operands, count);
+    fix_window(entry.operands + count, link_count);
 }
 
 void mach_add_return(MachFunction *function, MachBlockId block, SourceLoc loc, unsigned class_id,

@@ -18,7 +18,8 @@ void mach_add_call(MachFunction *function, MachBlockId block, const IrInst *call
                    const Word *args, Word *results);
 
 /* These two take the routine's words, and then a window of `link_count` more, the return address.
- * The entry goes before all else, and defines the given values, the link from register 0 up. */
+ * The entry is the first thing selected, and gives them values; the link arrives from register 0
+ * up. */
 void mach_add_routine_entry(MachFunction *function, const Word *words, unsigned count,
                             unsigned link_count);
 void mach_add_return(MachFunction *function, MachBlockId block, SourceLoc loc, unsigned class_id,

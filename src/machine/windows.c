@@ -66,6 +66,8 @@ static unsigned cost_at(const Plan *plan, const Window *window, unsigned base, b
                 return FORBIDDEN;
             if (holder && !bitset_has(plan->read, reg) && !dies_early(plan, holder))
                 cost += 4;
+            cost += reg < affinity_floor(&plan->assigner->affinity, plan->assigner->function,
+                                         window->operands[i].value);
         } else {
             if (bitset_has(plan->read, reg) || (!window->vacated && bitset_has(plan->written, reg)))
                 return FORBIDDEN;

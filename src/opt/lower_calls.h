@@ -2,7 +2,7 @@
  * result is a b32, there are few enough for registers, and no routine names a local variable. */
 #pragma once
 
-#include "ir/ir.h"
+#include "opt/divergence.h"
 
 typedef struct CallRules {
     unsigned register_words;   /* the most arguments, and the most results; at least 2 */
@@ -13,3 +13,6 @@ typedef struct CallRules {
 typedef struct CallLowering CallLowering;
 CallLowering *opt_plan_calls(IrFunctions functions, CallRules rules, Arena *arena);
 void opt_lower_calls(CallLowering *lowering, uint32_t index);
+
+/* Optional, once the functions are structured, for a target on which a first lane is uniform. */
+void opt_find_uniform_arguments(IrFunctions functions, DivergenceRules rules);
