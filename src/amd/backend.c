@@ -5,6 +5,7 @@
 #include "machine/passes.h"
 #include "machine/print.h"
 #include "opt/lower.h"
+#include "opt/opt.h"
 
 #define CALL_WORDS 64u
 
@@ -20,6 +21,11 @@ static void prepare(const KernelRequest *request)
     CallRules calls = {.register_words = MIN(vgprs / 2, CALL_WORDS), .passes_system_values = true};
     backend_prepare(request, (Preparation){amd_lower_printf, opt_lower_operations, calls,
                                            divergence_rules(request->chip)});
+    if (request->functions.count > 1 && request->passes->options->optimise) {
+        pass_begin_required(request->passes, "lower");
+        opt_find_uniform_arguments(request->functions, divergence_rules(request->chip));
+        opt_end_pass(request->passes, request->functions.items[0]);
+    }
 }
 
 static void end_code_pass(Passes *passes, const AmdCode *code)

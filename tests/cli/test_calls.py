@@ -99,6 +99,14 @@ class Calls(CliTest):
                 binary = self.compile(source, "--target", target)
                 assert_array_equal(launch(self, binary, "k", 96, 48, inputs, ~inputs, 7)[1], expected)
 
+    def test_a_uniform_argument_stays_uniform(self):
+        source = self.write("k.cl", """
+            __attribute__((noinline)) uint f(uint x, uint n)
+            { while (n--) x = x * x + 1; return x; }""" + MAP % "f")
+        listing = self.cruller(source, "-S", "-o", "-").stdout
+        self.assertIn("s_cbranch_scc", listing)
+        self.assertNotIn("exec", listing.split(".amdhsa_kernel")[0])
+
     def test_printf_in_a_routine(self):
         source = self.write("k.cl", r"""
             __attribute__((noinline)) void say(int x) { printf("%s %d\n", "got", x); }
