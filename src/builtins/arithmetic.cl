@@ -49,7 +49,12 @@ static real root(real x)
     return fma(fma(-estimate, estimate, x), 0.5 * inverse, estimate);
 }
 
+/* For an argument that is no denormal. */
+#define rough_root native_sqrt
+
 #else
+
+#define rough_root sqrt
 
 static real reciprocal(real x)
 {

@@ -48,8 +48,6 @@ HALF_2(pow, half, float, finish_pow(x, y, native_powr(fabs(x), y)))
 HALF_2(pown, int, int, finish_pown(x, y, native_powr(fabs(x), y)))
 HALF_2(rootn, int, int, finish_rootn(x, y, native_powr(fabs(x), native_recip(y))))
 
-HALF_1(sin, sin_and_cos_of(reduce_small(fabs(x)), x).x)
-HALF_1(cos, cos_of(reduce_small(fabs(x))))
 HALF_1(tan, times_sign(tan_of(reduce_small(fabs(x))), x))
 
 HALF_1(acos, acos_f32(x))

@@ -18,7 +18,7 @@ static real in_half_turns(Arc arc)
 /* asin(a) up to a = 1/2. Beyond, asin(sqrt((1 - a) / 2)), which is half of acos(a). */
 static real folded_asin(real a)
 {
-    real gap = fma(a, -0.5, 0.5), chord = root(gap);
+    real gap = fma(a, -0.5, 0.5), chord = rough_root(gap);
     real square = a > 0.5 ? gap : a * a, s = a > 0.5 ? chord : a;
     return fma(s, square * asin_series(square), s);
 }
@@ -33,7 +33,7 @@ static Arc acos_of(real x)
 {
     real t = copysign(folded_asin(fabs(x)), x);
     bool is_far = fabs(x) > 0.5;
-    return (Arc){is_far ? 1 - copysign(1.0, x) : 1.0, is_far ? 2 * t : -t};
+    return (Arc){is_far ? x < 0 ? 2.0 : 0.0 : 1.0, is_far ? 2 * t : -t};
 }
 
 /* atan(t) for 0 <= t <= 1, or its complement if `is_steep`. */

@@ -96,5 +96,5 @@ real TYPED(hypot)(real x, real y)
     int exponent = exponent_of(larger);
     real a = ldexp(x, -exponent), b = ldexp(y, -exponent);
     real result = ldexp(root(fma(a, a, b * b)), exponent);
-    return isinf(x) || isinf(y) ? INFINITY : result;
+    return isinf(larger) ? INFINITY : result;
 }

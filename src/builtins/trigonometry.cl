@@ -57,8 +57,10 @@ static Angle reduce_large(real a)
 static Angle reduce(real a)
 {
     Angle angle = reduce_small(a);
-    if (a >= LARGE_ANGLE && a < INFINITY)
-        angle = reduce_large(a);
+    if (a >= LARGE_ANGLE) {
+        angle = reduce_large(fmin(a, BY_PRECISION(FLT_MAX, DBL_MAX)));
+        angle.rest += a - a; /* no number for infinity */
+    }
     return angle;
 }
 
@@ -82,16 +84,21 @@ static real small_cos(real r)
     return fma(square, cos_series(square), 1);
 }
 
+static real turned(real x, Angle angle)
+{
+    return as_real(as_word(x) ^ (word)(angle.quarters & 2) << (WORD_BITS - 2));
+}
+
 static real sin_of(Angle angle)
 {
     real sine = small_sin(angle.rest), cosine = small_cos(angle.rest);
-    word sign = (word)(angle.quarters & 2) << (WORD_BITS - 2);
-    return as_real(as_word(angle.quarters & 1 ? cosine : sine) ^ sign);
+    return turned(angle.quarters & 1 ? cosine : sine, angle);
 }
 
 static real cos_of(Angle angle)
 {
-    return sin_of((Angle){angle.quarters + 1, angle.rest});
+    real sine = small_sin(angle.rest), cosine = small_cos(angle.rest);
+    return turned(angle.quarters & 1 ? -sine : cosine, angle);
 }
 
 static real tan_of(Angle angle)
@@ -104,16 +111,6 @@ static real tan_of(Angle angle)
 static real2 sin_and_cos_of(Angle angle, real sign)
 {
     return (real2)(times_sign(sin_of(angle), sign), cos_of(angle));
-}
-
-real TYPED(sin)(real x)
-{
-    return times_sign(sin_of(reduce(fabs(x))), x);
-}
-
-real TYPED(cos)(real x)
-{
-    return cos_of(reduce(fabs(x)));
 }
 
 real TYPED(tan)(real x)

@@ -78,7 +78,7 @@ static IrValue emit_expression(IrBuilder *builder, IrInst *inst, IrValue reused)
 {
     IrFunction *function = builder->function;
     IrValue value;
-    if (ir_is_const(function, inst->args[0]) && inst->op != IR_LOAD &&
+    if (ir_is_const(function, inst->args[0]) && ir_op_is(inst->op, IR_PURE) &&
         (value = fold_constants(function, inst)))
         return value;
     if (!builder->simplify)
@@ -99,7 +99,7 @@ static IrValue emit_expression(IrBuilder *builder, IrInst *inst, IrValue reused)
 static bool is_expression(const IrInst *inst)
 {
     if (inst->op != IR_LOAD)
-        return ir_op_is(inst->op, IR_PURE);
+        return ir_op_is(inst->op, IR_PURE) || (inst->op == IR_CALL && (inst->flags & IR_INVARIANT));
     return !(inst->flags & IR_VOLATILE) &&
            (inst->access.space == IR_SPACE_CONSTANT || inst->access.space == IR_SPACE_ARGUMENT);
 }
@@ -121,8 +121,8 @@ IrValue ir_reemit(IrBuilder *builder, IrValue value)
 {
     IrInst inst = *ir_inst(builder->function, value);
     builder->loc = inst.loc;
-    return is_expression(&inst) ? emit_expression(builder, &inst, value)
-                                : place(builder, &inst, value);
+    return inst.op != IR_CALL && is_expression(&inst) ? emit_expression(builder, &inst, value)
+                                                      : place(builder, &inst, value);
 }
 
 IrValue ir_op_with(IrBuilder *builder, IrOp op, unsigned flags, IrValue a, IrValue b, IrValue c)

@@ -188,21 +188,67 @@ static IrKnownBits across_step(const IrFunction *function, const IrInst *next)
     return (IrKnownBits){kept | (stays_positive ? sign : 0), kept};
 }
 
+/* The greatest that a counter which never falls below 0 can be when it comes round from `latch`, by
+ * a test against a constant there. The latch may be unfinished. */
+static uint64_t counter_limit(const IrFunction *function, const IrInst *phi, const IrInst *next,
+                              uint64_t step, IrBlockId latch)
+{
+    const IrBlock *block = ir_block(function, latch);
+    if (!block->insts.count || block->succs[0] != phi->block ||
+        ir_terminator(function, latch)->op != IR_BRANCH)
+        return UINT64_MAX;
+    const IrInst *test = ir_inst(function, ir_terminator(function, latch)->args[0]);
+    if ((test->op != IR_ULT && test->op != IR_SLT) || !ir_is_const(function, test->args[1]))
+        return UINT64_MAX;
+    const IrInst *tested = ir_inst(function, test->args[0]);
+    uint64_t bound = ir_inst(function, test->args[1])->bits;
+    uint64_t small = low_mask(ir_type_bits(phi->type) - 2);
+    if (!bound || bound > small || step > small || (tested != phi && tested != next))
+        return UINT64_MAX;
+    return bound - 1 + (tested == phi ? step : 0);
+}
+
+/* For a phi of a first value and then of itself plus `step`. */
+static IrKnownBits counted(const IrFunction *function, const IrInst *phi, IrValue step, int depth)
+{
+    const IrInst *next = ir_inst(function, phi->args[1]);
+    IrKnownBits first = known_bits(function, phi->args[0], depth / 2);
+    IrKnownBits known =
+        ir_is_const(function, step) ? either(first, across_step(function, next)) : unknown;
+    const U32Array *preds = &ir_block(function, phi->block)->preds;
+    if (preds->count == 2 && ~first.zeros <= low_mask(ir_type_bits(phi->type) - 2)) {
+        uint64_t longest = ~known_bits(function, step, depth / 2).zeros;
+        uint64_t limit = counter_limit(function, phi, next, longest, preds->items[1]);
+        known.zeros |= at_most(MAX(~first.zeros, limit)).zeros;
+    }
+    known.ones &= ~known.zeros;
+    return known;
+}
+
+static bool is_step_of(const IrFunction *function, const IrInst *phi, IrValue value)
+{
+    const IrInst *inst = ir_inst(function, value);
+    return inst->op == IR_ADD && ir_inst(function, inst->args[0]) == phi &&
+           ir_is_const(function, inst->args[1]);
+}
+
 /* A phi that is still being built has no arguments, and a pass may have deleted one that it has. */
 static IrKnownBits merged(const IrFunction *function, const IrInst *phi, int depth)
 {
     if (phi->arg_count < 2 || phi->arg_count > IR_INLINE_ARGS)
         return unknown;
-    IrKnownBits known = {UINT64_MAX, UINT64_MAX};
-    for (uint32_t i = 0; i < phi->arg_count && !says_nothing(known, ir_type_bits(phi->type)); i++) {
-        const IrInst *arg = ir_inst(function, phi->args[i]);
-        if (arg->type != phi->type)
+    IR_FOREACH_ARG (arg, phi)
+        if (ir_type_of(function, *arg) != phi->type)
             return unknown;
-        bool steps = arg->op == IR_ADD && ir_inst(function, arg->args[0]) == phi &&
-                     ir_is_const(function, arg->args[1]);
-        known = either(known, steps ? across_step(function, arg)
-                                    : known_bits(function, phi->args[i], depth / 2));
-    }
+    const IrInst *next = ir_inst(function, phi->args[1]);
+    for (unsigned side = 0; side < 2 && phi->arg_count == 2 && next->op == IR_ADD; side++)
+        if (ir_inst(function, next->args[side]) == phi)
+            return counted(function, phi, next->args[!side], depth);
+    IrKnownBits known = {UINT64_MAX, UINT64_MAX};
+    for (uint32_t i = 0; i < phi->arg_count && !says_nothing(known, ir_type_bits(phi->type)); i++)
+        known = either(known, is_step_of(function, phi, phi->args[i])
+                                  ? across_step(function, ir_inst(function, phi->args[i]))
+                                  : known_bits(function, phi->args[i], depth / 2));
     known.ones &= ~known.zeros;
     return known;
 }
@@ -333,4 +379,24 @@ static unsigned signed_size(const IrFunction *function, IrValue value, int depth
 bool ir_fits_signed(const IrFunction *function, IrValue value, unsigned bits)
 {
     return signed_size(function, value, DEPTH / 2) <= bits;
+}
+
+bool ir_never_wraps(const IrFunction *function, const IrInst *inst, bool is_signed)
+{
+    if (inst->flags & (is_signed ? IR_NO_SIGNED_WRAP : IR_NO_UNSIGNED_WRAP))
+        return true;
+    if (inst->type == IR_B64 || (inst->op != IR_ADD && inst->op != IR_MUL && inst->op != IR_SHL))
+        return false;
+    uint64_t limit = low_mask(ir_type_bits(inst->type) - is_signed);
+    uint64_t b = ~ir_known_bits(function, inst->args[1]).zeros;
+    if (b == low_mask(ir_type_bits(inst->type)))
+        return false;
+    uint64_t a = ~ir_known_bits(function, inst->args[0]).zeros;
+    if (inst->op == IR_ADD && !(a & b))
+        return true;
+    if (a > limit)
+        return false;
+    if (inst->op == IR_SHL)
+        return b < ir_type_bits(inst->type) && a << b <= limit;
+    return b <= limit && (inst->op == IR_ADD ? a + b : a * b) <= limit;
 }

@@ -142,6 +142,13 @@ static bool may_regroup(const Match *match, IrValue sum)
     return inst->block == match->builder->block && !inst->flags;
 }
 
+static bool is_any_word(const IrFunction *function, IrValue value)
+{
+    const IrInst *inst = ir_inst(function, value);
+    return (inst->op == IR_ZEXT || inst->op == IR_SEXT) &&
+           ir_inst(function, inst->args[0])->op != IR_SYSTEM;
+}
+
 static bool is_index_within(const IrFunction *function, IrValue value, unsigned depth)
 {
     const IrInst *inst = ir_inst(function, value);
@@ -151,9 +158,10 @@ static bool is_index_within(const IrFunction *function, IrValue value, unsigned 
     case IR_SHL:
         return depth && is_index_within(function, inst->args[1], depth - 1) &&
                is_index_within(function, inst->args[0], depth - 1);
+    case IR_MUL: /* two words are widened for the sake of their product's upper half */
+        return !is_any_word(function, inst->args[0]) || !is_any_word(function, inst->args[1]);
     case IR_ZEXT:
     case IR_SEXT:
-    case IR_MUL:
     case IR_SYSTEM:
     case IR_PHI:
         return true;

@@ -1,7 +1,16 @@
 #include "machine/backend.h"
 
+#include "opt/lower.h"
 #include "opt/opt.h"
 #include "opt/share_phis.h"
+
+static void hoist_lowered(Passes *passes, IrFunction *function)
+{
+    if (passes->options->optimise && pass_begin(passes, "hoist")) {
+        opt_hoist_lowered(function);
+        opt_end_pass(passes, function);
+    }
+}
 
 static void structure(Passes *passes, IrFunction *function, DivergenceRules rules)
 {
@@ -25,8 +34,11 @@ void backend_prepare(const KernelRequest *request, Preparation preparation)
         preparation.lower_printf(function);
         if (request->functions.count > 1)
             opt_lower_calls(calls, index);
+        uint32_t value_count = function->insts.count;
         preparation.lower_operations(function);
         opt_end_pass(request->passes, function);
+        if (function->insts.count > value_count)
+            hoist_lowered(request->passes, function);
         structure(request->passes, function, preparation.divergence);
     }
     arena_destroy(scratch);

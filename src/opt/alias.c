@@ -2,6 +2,7 @@
 
 enum {
     MAX_ROOT_DISTANCE = 32,
+    MAX_ROOT_LOOPS = 3,
     MAX_OFFSET = 1 << 30, /* leaves room to add an access's size */
 };
 
@@ -17,11 +18,25 @@ Address address_split(const IrFunction *function, IrValue pointer)
     return (Address){pointer, 0};
 }
 
-IrValue address_root(const IrFunction *function, IrValue pointer)
+static IrValue without_offsets(const IrFunction *function, IrValue pointer)
 {
     for (unsigned i = 0; i < MAX_ROOT_DISTANCE && ir_inst(function, pointer)->op == IR_PTRADD; i++)
         pointer = ir_inst(function, pointer)->args[0];
     return pointer;
+}
+
+IrValue address_root(const IrFunction *function, IrValue pointer)
+{
+    for (unsigned loops = 0;; loops++) {
+        pointer = without_offsets(function, pointer);
+        const IrInst *phi = ir_inst(function, pointer);
+        if (phi->op != IR_PHI || phi->arg_count != 2 || loops == MAX_ROOT_LOOPS)
+            return pointer;
+        unsigned back = without_offsets(function, phi->args[1]) == pointer;
+        if (!back && without_offsets(function, phi->args[0]) != pointer)
+            return pointer;
+        pointer = phi->args[!back];
+    }
 }
 
 /* One bit of a run of adjacent bits. */

@@ -22,7 +22,7 @@ typedef struct Address {
 
 Address address_split(const IrFunction *function, IrValue pointer);
 
-/* The pointer that this one was reached from by adding to it. */
+/* The pointer that this one was reached from by adding to it, in a loop too. */
 IrValue address_root(const IrFunction *function, IrValue pointer);
 
 AliasSet alias_set(const IrFunction *function, IrSpace space, IrValue pointer);

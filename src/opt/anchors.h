@@ -2,7 +2,10 @@
  *
  * The first such address is the anchor, and the others become the anchor plus a constant. Then they
  * share a base: they can be told apart and merged, and a target has the constant for its
- * instruction's offset field. No arithmetic is regrouped, so none can wrap that didn't. */
+ * instruction's offset field. No arithmetic is regrouped, so none can wrap that didn't.
+ *
+ * An address that differs from a recent anchor by a multiple of one value, as the rows of a matrix
+ * do, is that anchor plus a stride, which is likely to serve the next row too. */
 #pragma once
 
 #include "ir/builder.h"

@@ -59,6 +59,21 @@ void make_jump(IrFunction *function, IrBlockId block, IrBlockId to)
     ir_block(function, block)->succs[1] = 0;
 }
 
+void branch_both_ways(IrBuilder *builder, IrValue condition, IrBlockId if_true, IrBlockId if_false)
+{
+    IrBlockId block = builder->block;
+    ir_branch(builder, ir_undef(builder->function, IR_B1), if_true, if_false);
+    ir_terminator(builder->function, block)->args[0] = condition;
+}
+
+IrValue add_join_phi(IrFunction *function, IrBlockId block, IrValue first, IrValue second)
+{
+    IrValue phi = ir_add_phi(function, block, ir_type_of(function, first));
+    ir_set_args(function, phi, (IrValue[]){first, second}, 2);
+    ir_inst(function, phi)->loc = ir_terminator(function, block)->loc;
+    return phi;
+}
+
 void replace_succ(IrFunction *function, IrBlockId block, IrBlockId old_succ, IrBlockId new_succ)
 {
     IrBlockId *succs = ir_block(function, block)->succs;

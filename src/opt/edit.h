@@ -57,6 +57,12 @@ void emit_with_results(IrBuilder *builder, const IrInst *proto, const IrValue *a
 /* Makes the terminator a jump. The caller mends the predecessors. */
 void make_jump(IrFunction *function, IrBlockId block, IrBlockId to);
 
+/* Unlike ir_branch(), gives both blocks their predecessor whatever the condition. */
+void branch_both_ways(IrBuilder *builder, IrValue condition, IrBlockId if_true, IrBlockId if_false);
+
+/* For a block with two predecessors. */
+IrValue add_join_phi(IrFunction *function, IrBlockId block, IrValue first, IrValue second);
+
 /* These two change one end of an edge, and leave the other to the caller. */
 void replace_succ(IrFunction *function, IrBlockId block, IrBlockId old_succ, IrBlockId new_succ);
 void replace_pred(IrFunction *function, IrBlockId block, IrBlockId old_pred, IrBlockId new_pred);

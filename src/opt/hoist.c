@@ -6,6 +6,7 @@
 #include "opt/passes.h"
 
 #include "opt/edit.h"
+#include "opt/lower.h"
 
 enum {
     WORTH_HOISTING_ANYWHERE = 10
@@ -162,7 +163,7 @@ static bool hoist_from(Hoister *hoister, uint32_t index)
     return any;
 }
 
-bool opt_hoist_invariants(IrFunction *function)
+static bool hoist(IrFunction *function, bool without_rules)
 {
     if (!has_cycles(function))
         return false;
@@ -175,6 +176,7 @@ bool opt_hoist_invariants(IrFunction *function)
                        .uses = ir_count_uses(function, scratch),
                        .counted_values = function->insts.count,
                        .value_count = function->insts.count * 2};
+    hoister.builder.without_rules = without_rules;
     hoister.motions = ARENA_ZEROED(scratch, uint8_t, hoister.value_count);
     hoister.loops = ir_loops(function, &hoister.dominance, scratch);
     bool changed = false;
@@ -183,4 +185,14 @@ bool opt_hoist_invariants(IrFunction *function)
     replacements_apply(&hoister.replacements, function);
     arena_destroy(scratch);
     return changed;
+}
+
+bool opt_hoist_invariants(IrFunction *function)
+{
+    return hoist(function, false);
+}
+
+void opt_hoist_lowered(IrFunction *function)
+{
+    hoist(function, true);
 }

@@ -4,36 +4,11 @@
 #include "opt/passes.h"
 
 #include "ir/known_bits.h"
-#include "opt/edit.h"
-
-enum {
-    MAX_TEST_DISTANCE = 3
-};
+#include "opt/counters.h"
 
 static bool fits(const IrFunction *function, IrValue value, bool is_signed)
 {
     return is_signed ? ir_fits_signed(function, value, 32) : ir_fits_unsigned(function, value, 32);
-}
-
-/* What the value is known not to exceed, by a test on the way along an edge; or 0. */
-static IrValue bound_on_edge(const IrFunction *function, IrValue value, IrBlockId from,
-                             IrBlockId to, bool is_signed)
-{
-    for (unsigned i = 0; i < MAX_TEST_DISTANCE; i++) {
-        const IrBlock *block = ir_block(function, from);
-        const IrInst *test =
-            ir_inst(function, block->succs[1] ? ir_terminator(function, from)->args[0] : 0);
-        bool is_ordering = is_signed ? test->op == IR_SLT || test->op == IR_SLE
-                                     : test->op == IR_ULT || test->op == IR_ULE;
-        unsigned lesser = block->succs[0] != to;
-        if (is_ordering && test->args[lesser] == value)
-            return test->args[!lesser];
-        if (block->preds.count != 1)
-            break;
-        to = from;
-        from = block->preds.items[0];
-    }
-    return 0;
 }
 
 static bool only_grows(const IrFunction *function, IrValue phi, IrValue next)
@@ -51,7 +26,8 @@ static bool inputs_fit(const IrFunction *function, IrValue phi, bool is_signed)
         if (input == phi || fits(function, input, is_signed))
             continue;
         IrValue bound =
-            bound_on_edge(function, input, block_of_use(function, inst, i), inst->block, is_signed);
+            bound_on_edge(function, input, block_of_use(function, inst, i), inst->block, is_signed)
+                .value;
         if (!bound || !fits(function, bound, is_signed) ||
             (is_signed && !only_grows(function, phi, input)))
             return false;

@@ -16,9 +16,15 @@ bool opt_convert_ifs(IrFunction *function);
 bool opt_thread_jumps(IrFunction *function);
 bool opt_rotate_loops(IrFunction *function, Summaries *summaries);
 bool opt_hoist_invariants(IrFunction *function);
+bool opt_carry_memory(IrFunction *function);
+bool opt_reduce_strength(IrFunction *function);
+bool opt_widen_loops(IrFunction *function);
+bool opt_test_next_values(IrFunction *function);
 bool opt_remove_dead_loops(IrFunction *function);
 bool opt_narrow_phis(IrFunction *function);
 bool opt_expand_divisions(IrFunction *function);
+bool opt_shorten_divisions(IrFunction *function);
+bool opt_share_expressions(IrFunction *function);
 bool opt_reduce_products(IrFunction *function);
 
 /* Returns whether some load gave way to a value. */

@@ -17,7 +17,7 @@
  *      "generic"          generic pointers to the space that they come from
  *      "promote"          private arrays and structures to values
  *      "narrow"           64-bit counters to 32 bits
- *      "private-choices"  when nothing else is left, selects in place of indexing a tiny array
+ *      "private-choices"  when nothing else is left, selects in place of indexing a small array
  *      "simplify"         copy it again
  *   7. "drop-slots"       the copies of an inlined variable share their memory
  *   8. "division"         division by constants to multiplication
@@ -25,8 +25,14 @@
  *  10. "thread-jumps"     a constant that is only tested goes straight to its branch's target
  *  11. "invariant-loads"  mark the loads that may use a scalar cache
  *  12. "hoist"            loop-invariant motion
- *  13. "products"         (k + 1) * n from k * n
- *  14. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *  13. "carry-memory"     sum[i] += term keeps its sum in a register
+ *  14. "induction"        addresses and products that grow evenly get phis of their own
+ *  15. "widen-loops"      short loops make several trips at a time; then "hoist" again
+ *  16. "share"            neighbouring blocks share what they both compute
+ *  17. "products"         (k + 1) * n from k * n
+ *  18. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *  19. "short-division"   a division of 64 bits first looks whether 32 will do
+ *  20. "loop-tests"       a counter is tested after its step
  *
  * "simplify-cfg", "dead-code" and "dead-loops" tidy up in between. At -O0 there are only "inline",
  * "generic" and "drop-slots", with "promote" if generic pointers are kept in variables. */
@@ -251,13 +257,33 @@ static void optimise_branches(Pipeline *pipeline)
         simplify_cfg(pipeline);
 }
 
+static void optimise_loops(Pipeline *pipeline)
+{
+    run(pipeline, "hoist", opt_hoist_invariants);
+    bool changed = run(pipeline, "carry-memory", opt_carry_memory);
+    changed |= run(pipeline, "induction", opt_reduce_strength);
+    if (changed)
+        remove_dead_code(pipeline);
+    if (run(pipeline, "widen-loops", opt_widen_loops)) {
+        simplify_cfg(pipeline);
+        changed = true;
+    }
+    if (changed)
+        run(pipeline, "hoist", opt_hoist_invariants);
+}
+
 static void optimise_placement(Pipeline *pipeline)
 {
     if (pipeline->function->kernel)
         run(pipeline, "invariant-loads", opt_mark_invariant_loads);
-    run(pipeline, "hoist", opt_hoist_invariants);
+    if (has_cycles(pipeline->function))
+        optimise_loops(pipeline);
+    if (has_branches(pipeline->function))
+        run(pipeline, "share", opt_share_expressions);
     run(pipeline, "products", opt_reduce_products);
     run(pipeline, "merge-accesses", opt_merge_accesses);
+    run(pipeline, "short-division", opt_shorten_divisions);
+    run(pipeline, "loop-tests", opt_test_next_values);
     remove_dead_code(pipeline);
     remove_dead_control_flow(pipeline);
 }

@@ -1,14 +1,19 @@
 /* A private access that may go to one of a few known places is made at all of them, with selects.
  * That frees a variable whose address goes through a select or a phi, and a very small array that
- * is indexed at run time. */
+ * is indexed at run time. Arrays of middling size are freed too, if then none is left in memory. */
 #include "opt/passes.h"
 
+#include "opt/lanes.h"
 #include "opt/rewrite.h"
 #include "opt/slot_uses.h"
 
 enum {
-    MAX_PLACES = 8,
-    MAX_SELECTS = 16, /* for one access */
+    FEW_PLACES = 8,
+    FEW_SELECTS = 16, /* for one access */
+    /* Where the lanes agree on the index, memory is at its best and selects at their worst. */
+    MAX_UNIFORM_PLACES = 16,
+    MAX_PLACES = 32,
+    MAX_SELECTS = 800, /* in all, for arrays of middling size */
 };
 
 /* Place i is taken if `selector` equals i * `step`. */
@@ -35,6 +40,11 @@ static const IrSlot *slot_of(const Expander *expander, SlotPointer pointer)
     return &expander->function->slots.items[pointer.slot_plus_one - 1];
 }
 
+static bool are_few(uint32_t places, const IrInst *access)
+{
+    return places <= FEW_PLACES && places * access->width <= FEW_SELECTS;
+}
+
 /* The places that an indexed access may go to, or 0 if they are too many. */
 static uint32_t count_elements(const Expander *expander, const IrInst *access, uint32_t *step)
 {
@@ -44,7 +54,7 @@ static uint32_t count_elements(const Expander *expander, const IrInst *access, u
     if (bytes > slot->size)
         return 0;
     uint32_t count = (slot->size - bytes) / *step + 1;
-    return count <= MAX_PLACES && count * access->width <= MAX_SELECTS ? count : 0;
+    return count <= MAX_PLACES && count * bytes <= MAX_PLACES * sizeof(uint64_t) ? count : 0;
 }
 
 static bool choose_element(const Expander *expander, IrBuilder *builder, const IrInst *access,
@@ -74,8 +84,7 @@ static void list_alternatives(const Expander *expander, const IrInst *access, Ch
     uint32_t first = base->op == IR_SELECT, count = base->arg_count - first;
     uint32_t bytes = access_bytes(expander->function, access);
     choice->count = 0;
-    if ((base->op != IR_SELECT && base->op != IR_PHI) || count > MAX_PLACES ||
-        count * access->width > MAX_SELECTS)
+    if ((base->op != IR_SELECT && base->op != IR_PHI) || !are_few(count, access))
         return;
     for (uint32_t i = 0; i < count; i++) {
         SlotPointer place = pointer_of(expander, ir_args(base)[first + i]);
@@ -110,32 +119,53 @@ static bool choose_alternative(const Expander *expander, IrBuilder *builder, con
     return true;
 }
 
-static void access_all(Rewriter *rewriter, IrValue value, const IrInst *access,
-                       const Choice *choice)
+static IrPointer place_of(IrBuilder *builder, const Choice *choice, uint32_t i)
 {
-    IrBuilder *builder = &rewriter->builder;
-    IrFunction *function = rewriter->function;
-    IrValue results[IR_MAX_WIDTH] = {0}, old[IR_MAX_WIDTH];
-    for (uint32_t i = 0; i < choice->count; i++) {
-        uint32_t slot = choice->places[i].slot_plus_one - 1;
-        IrPointer start = {ir_slot_address(function, slot), IR_SPACE_PRIVATE,
-                           function->slots.items[slot].align, false};
-        IrPointer place = ir_pointer_plus(builder, start, choice->places[i].offset);
-        IrValue is_taken = ir_binary_const(builder, IR_EQ, choice->selector, i * choice->step);
-        ir_load(builder, place, access_type(function, access), access->width, old);
-        for (unsigned j = 0; j < access->width; j++) {
-            if (access->op == IR_STORE)
-                results[j] =
-                    ir_ternary(builder, IR_SELECT, is_taken, ir_args(access)[1 + j], old[j]);
-            else
-                results[j] =
-                    i ? ir_ternary(builder, IR_SELECT, is_taken, old[j], results[j]) : old[j];
-        }
-        if (access->op == IR_STORE)
-            ir_store(builder, place, access->width, results);
+    uint32_t slot = choice->places[i].slot_plus_one - 1;
+    IrPointer start = {ir_slot_address(builder->function, slot), IR_SPACE_PRIVATE,
+                       builder->function->slots.items[slot].align, false};
+    return ir_pointer_plus(builder, start, choice->places[i].offset);
+}
+
+static IrValue is_taken(IrBuilder *builder, const Choice *choice, uint32_t i)
+{
+    return ir_binary_const(builder, IR_EQ, choice->selector, i * choice->step);
+}
+
+/* Of `count` places from `first`, which is a multiple of the next power of two. Many are halved by
+ * one bit of the selector after another, which saves their comparisons. */
+static void load_one_of(IrBuilder *builder, const IrInst *load, const Choice *choice,
+                        uint32_t first, uint32_t count, IrValue *results)
+{
+    if (count == 1) {
+        ir_load(builder, place_of(builder, choice, first), load->type, load->width, results);
+        return;
     }
-    if (access->op == IR_LOAD)
-        rewrite_replace(rewriter, value, results);
+    bool halves = choice->count > FEW_PLACES;
+    uint32_t lower = halves ? 1u << log2_floor(count - 1) : count - 1;
+    IrValue others[IR_MAX_WIDTH];
+    load_one_of(builder, load, choice, first, lower, results);
+    load_one_of(builder, load, choice, first + lower, count - lower, others);
+    IrValue is_other =
+        halves ? ir_binary_const(
+                     builder, IR_NE,
+                     ir_binary_const(builder, IR_AND, choice->selector, lower * choice->step), 0)
+               : is_taken(builder, choice, lower);
+    for (unsigned i = 0; i < load->width; i++)
+        results[i] = ir_ternary(builder, IR_SELECT, is_other, others[i], results[i]);
+}
+
+static void store_to_all(IrBuilder *builder, const IrInst *store, const Choice *choice)
+{
+    IrValue values[IR_MAX_WIDTH];
+    for (uint32_t i = 0; i < choice->count; i++) {
+        IrPointer place = place_of(builder, choice, i);
+        IrValue condition = is_taken(builder, choice, i);
+        ir_load(builder, place, access_type(builder->function, store), store->width, values);
+        for (unsigned j = 0; j < store->width; j++)
+            values[j] = ir_ternary(builder, IR_SELECT, condition, ir_args(store)[1 + j], values[j]);
+        ir_store(builder, place, store->width, values);
+    }
 }
 
 static bool is_plain_private_access(const IrInst *inst)
@@ -153,19 +183,49 @@ static bool expand_access(Rewriter *rewriter, IrValue value, void *data)
         (!choose_element(expander, &rewriter->builder, &access, &choice) &&
          !choose_alternative(expander, &rewriter->builder, &access, &choice)))
         return false;
-    access_all(rewriter, value, &access, &choice);
+    if (access.op == IR_STORE) {
+        store_to_all(&rewriter->builder, &access, &choice);
+    } else {
+        IrValue results[IR_MAX_WIDTH];
+        load_one_of(&rewriter->builder, &access, &choice, 0, choice.count, results);
+        rewrite_replace(rewriter, value, results);
+    }
     return expander->changed = true;
+}
+
+static bool can_free_all(const Expander *expander)
+{
+    const IrFunction *function = expander->function;
+    for (uint32_t slot = 0; slot < function->slots.count; slot++)
+        if (expander->found.uses[slot] & SLOT_ESCAPES)
+            return false;
+    uint32_t selects = 0, most_places = 0, step;
+    bool lanes_differ = false;
+    ARRAY_FOREACH (const IrValue, value, &expander->found.accesses) {
+        const IrInst *access = ir_inst(function, *value);
+        if (!pointer_of(expander, ir_args(access)[0]).is_indexed)
+            continue;
+        uint32_t places = count_elements(expander, access, &step);
+        selects += places * access->width;
+        if (!places || !is_plain_private_access(access) || selects > MAX_SELECTS)
+            return false;
+        most_places = MAX(most_places, places);
+        lanes_differ = lanes_differ || !seems_uniform(function, ir_args(access)[0]);
+    }
+    return lanes_differ || most_places <= MAX_UNIFORM_PLACES;
 }
 
 /* Returns whether the pass may find something to do. */
 static bool find_slots_that_stay(Expander *expander)
 {
+    bool frees_all = can_free_all(expander);
     ARRAY_FOREACH (const IrValue, value, &expander->found.accesses) {
         const IrInst *access = ir_inst(expander->function, *value);
         SlotPointer pointer = pointer_of(expander, ir_args(access)[0]);
-        uint32_t step;
-        if (pointer.is_indexed &&
-            (!is_plain_private_access(access) || !count_elements(expander, access, &step)))
+        if (!pointer.is_indexed || frees_all)
+            continue;
+        uint32_t step, places = count_elements(expander, access, &step);
+        if (!is_plain_private_access(access) || !places || !are_few(places, access))
             expander->must_stay[pointer.slot_plus_one - 1] = true;
     }
     bool any = false;

@@ -52,6 +52,44 @@ static bool should_rotate(const IrFunction *function, const IrLoop *loop, Summar
     return cost <= MAX_HEADER_COST;
 }
 
+static bool is_plain_load(const IrInst *inst)
+{
+    return inst->op == IR_LOAD && inst->width == 1 && !(inst->flags & IR_VOLATILE);
+}
+
+static IrValue same_load_in(const IrFunction *function, IrBlockId block, const IrInst *load)
+{
+    ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts) {
+        const IrInst *inst = ir_inst(function, *value);
+        if (is_plain_load(inst) && inst->args[0] == load->args[0] && inst->type == load->type &&
+            inst->access.space == load->access.space)
+            return *value;
+    }
+    return 0;
+}
+
+/* The body often loads again what the test did. Afterwards their addresses would be two values. */
+static void reuse_tested_loads(IrFunction *function, const IrLoop *loop, Replacements *replacements)
+{
+    unsigned loads = 0;
+    for (IrBlockId block = loop->header; block <= loop->last; block++) {
+        if (block != loop->header && ir_block(function, block)->preds.count != 1)
+            return;
+        ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts) {
+            const IrInst *inst = ir_inst(function, *value);
+            if (ir_op_is(inst->op, IR_EFFECT) ||
+                (inst->op == IR_LOAD && (inst->flags & IR_VOLATILE)) ||
+                (loads += inst->op == IR_LOAD) > MAX_HEADER_COST)
+                return;
+            IrValue tested = block != loop->header && is_plain_load(inst)
+                                 ? same_load_in(function, loop->header, inst)
+                                 : 0;
+            if (tested)
+                replacements_add(replacements, function, *value, tested);
+        }
+    }
+}
+
 /* Adds an empty block for the guard, and one for the new header. */
 static void make_room(IrFunction *function, Rotation *rotation)
 {
@@ -152,6 +190,11 @@ bool opt_rotate_loops(IrFunction *function, Summaries *summaries)
                                   .body_side = !ir_loop_contains(
                                       loop, ir_block(function, loop->header)->succs[0])});
     if (rotations.count) {
+        Replacements replacements = {.arena = scratch};
+        ARRAY_FOREACH (const Rotation, rotation, &rotations)
+            reuse_tested_loads(function, &loops.all.items[loops.innermost[rotation->header]],
+                               &replacements);
+        replacements_apply(&replacements, function);
         ARRAY_FOREACH (Rotation, rotation, &rotations)
             make_room(function, rotation);
         Rotator rotator = {.function = function,

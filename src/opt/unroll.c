@@ -1,13 +1,16 @@
 /* A loop with a known trip count is unrolled fully if what is left after folding fits a budget. The
- * budget is larger if that gives a private array constant indexes, and larger still on request. */
+ * budget grows with the share that folds. It is larger if a private array gets constant indexes,
+ * and larger still on request. */
 #include "opt/unroll.h"
 
 #include "opt/edit.h"
 
 enum {
-    PLAIN_BUDGET = 256,
+    PLAIN_BUDGET = 300,
+    FOLDING_BUDGET = 1000,
     PRIVATE_ARRAY_BUDGET = 3000,
     PRAGMA_BUDGET = 100000,
+    FOLDED_CALL_SHARE = 32, /* nothing is left of such a call, but folding it takes time */
     MAX_TRIPS = 130,
     MAX_PRAGMA_TRIPS = 4100,
 };
@@ -17,7 +20,15 @@ typedef enum Fact {
     FACT_FOLDS = 1,
     FACT_FOLLOWS_COUNTER = 2,
     FACT_NEVER_FOLDS = 4,
+    FACT_SHARED = 8,  /* the copies have one value */
+    FACT_SHIFTS = 16, /* they differ by constants, which end up in the offsets of accesses */
+    FACTS_OF_ALL_ARGS = FACT_FOLDS | FACT_SHARED | FACT_SHIFTS,
 } Fact;
+
+/* Of one trip. */
+typedef struct Cost {
+    uint64_t unrolled, rolled;
+} Cost;
 
 typedef struct Estimate {
     const LoopSite *site;
@@ -26,6 +37,7 @@ typedef struct Estimate {
     uint8_t *facts;
     uint32_t trips;
     bool frees_array;
+    bool steps_through_local; /* where constant offsets let accesses merge */
 } Estimate;
 
 static unsigned facts_of(const Estimate *estimate, IrValue value)
@@ -35,12 +47,13 @@ static unsigned facts_of(const Estimate *estimate, IrValue value)
     if (!ir_op_is(inst->op, IR_FLOATING) && ir_loop_contains(estimate->loop, inst->block))
         return estimate->facts[value];
     uint64_t bits;
-    return value && site->oracle(site->oracle_data, value, &bits) ? FACT_FOLDS : FACT_NEVER_FOLDS;
+    bool is_constant = value && site->oracle(site->oracle_data, value, &bits);
+    return FACT_SHARED | FACT_SHIFTS | (is_constant ? FACT_FOLDS : FACT_NEVER_FOLDS);
 }
 
 static bool becomes_fixed_element(const Estimate *estimate, IrValue pointer)
 {
-    return (facts_of(estimate, pointer) & ~FACT_FOLDS) == FACT_FOLLOWS_COUNTER;
+    return (facts_of(estimate, pointer) & ~FACTS_OF_ALL_ARGS) == FACT_FOLLOWS_COUNTER;
 }
 
 /* A counter starts at a constant, and each trip applies one operation with a constant. */
@@ -53,15 +66,17 @@ static unsigned facts_of_phi(const Estimate *estimate, IrValue phi)
     const IrInst *step = ir_inst(function, next->args[1]);
     bool steps_by_constant =
         (ir_op_is(step->op, IR_FLOATING) || step->block < estimate->loop->header) &&
-        facts_of(estimate, next->args[1]) == FACT_FOLDS;
+        (facts_of(estimate, next->args[1]) & FACT_FOLDS);
     if (!steps_by_constant)
         return 0;
     unsigned start = facts_of(estimate, loop_phi_input(function, phi, false));
     if (next->op == IR_PTRADD)
-        start &= FACT_FOLLOWS_COUNTER;
+        start &= FACT_FOLLOWS_COUNTER | FACT_SHIFTS;
+    else if (next->op != IR_ADD && !(start & FACT_FOLDS))
+        start &= ~FACT_SHIFTS;
     if (ir_inst(function, phi)->block != estimate->loop->header)
         return start;
-    return start | FACT_FOLLOWS_COUNTER;
+    return (start & ~FACT_SHARED) | FACT_FOLLOWS_COUNTER;
 }
 
 static bool may_be_private(const IrInst *access)
@@ -69,16 +84,28 @@ static bool may_be_private(const IrInst *access)
     return access->access.space == IR_SPACE_PRIVATE || access->access.space == IR_SPACE_GENERIC;
 }
 
-static uint64_t cost_of_call(Estimate *estimate, const IrInst *call)
+static uint64_t cost_of_call(Estimate *estimate, IrValue value)
 {
+    const IrInst *call = ir_inst(estimate->site->function, value);
+    bool folds = call->flags & IR_INVARIANT;
     IR_FOREACH_ARG (arg, call) {
+        folds &= (facts_of(estimate, *arg) & FACT_FOLDS) != 0;
         const IrInst *inst = ir_inst(estimate->site->function, *arg);
         bool may_be_element =
             inst->op == IR_PTRADD && inst->type == ir_pointer_type(IR_SPACE_PRIVATE);
         if (may_be_element && becomes_fixed_element(estimate, *arg))
             estimate->frees_array = true;
     }
-    return summary_of_callee(estimate->summaries, call)->cost;
+    estimate->facts[value] = folds ? FACT_FOLDS : 0;
+    return summary_of_callee(estimate->summaries, call)->cost / (folds ? FOLDED_CALL_SHARE : 1);
+}
+
+static bool keeps_shifting(const IrInst *inst, unsigned last_facts)
+{
+    if (inst->op == IR_MUL || inst->op == IR_SHL)
+        return (last_facts & FACT_FOLDS) && (last_facts & FACT_SHARED);
+    return inst->op == IR_ADD || inst->op == IR_SUB || inst->op == IR_PTRADD ||
+           inst->op == IR_SEXT || inst->op == IR_ZEXT;
 }
 
 static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
@@ -87,15 +114,20 @@ static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
     const IrInst *inst = ir_inst(function, value);
     estimate->facts[value] = inst->op == IR_PHI ? facts_of_phi(estimate, value) : 0;
     if (inst->op == IR_CALL)
-        return cost_of_call(estimate, inst);
+        return cost_of_call(estimate, value);
     if (is_memory_access(inst) && may_be_private(inst)) {
         estimate->frees_array |= becomes_fixed_element(estimate, ir_args(inst)[0]);
         return 1;
     }
+    if (is_memory_access(inst) && inst->access.space == IR_SPACE_LOCAL) {
+        unsigned facts = facts_of(estimate, ir_args(inst)[0]);
+        estimate->steps_through_local |= (facts & FACT_SHIFTS) && (facts & FACT_FOLLOWS_COUNTER);
+    }
     if (!ir_op_is(inst->op, IR_PURE) && inst->op != IR_BRANCH)
         return inst_cost(function, inst);
 
-    unsigned all = inst->arg_count ? FACT_FOLDS : 0, any = 0, last = 0;
+    unsigned all = inst->arg_count ? FACTS_OF_ALL_ARGS : FACT_SHARED | FACT_SHIFTS, any = 0,
+             last = 0;
     IR_FOREACH_ARG (arg, inst) {
         last = facts_of(estimate, *arg);
         all &= last;
@@ -103,7 +135,11 @@ static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
     }
     if (inst->op == IR_PTRADD) /* of a pointer, only the offset has to fold */
         any = last | (facts_of(estimate, inst->args[0]) & FACT_FOLLOWS_COUNTER);
-    estimate->facts[value] = all | (any & ~FACT_FOLDS);
+    if (!(all & (FACT_FOLDS | FACT_SHARED)) && !keeps_shifting(inst, last))
+        all = 0;
+    estimate->facts[value] = all | (any & ~FACTS_OF_ALL_ARGS);
+    if (inst->op == IR_BRANCH)
+        all &= FACT_FOLDS;
     return all || (inst->op == IR_PTRADD && (last & FACT_FOLDS)) ? 0 : inst_cost(function, inst);
 }
 
@@ -118,25 +154,45 @@ static uint64_t likely_copies(const Estimate *estimate, uint32_t inner)
     return trips ? trips : MIN((estimate->trips + 1) / 2, 8);
 }
 
-/* Of one trip. Gives up soon after passing the largest budget. */
-static uint64_t cost_of_loop(Estimate *estimate, uint32_t index)
+/* Gives up soon after passing the largest budget. */
+static Cost cost_of_loop(Estimate *estimate, uint32_t index)
 {
     const LoopSite *site = estimate->site;
     const IrLoop *loop = &site->loops->all.items[index];
     job_check_stack(estimate->summaries->job, ir_terminator(site->function, loop->header)->loc,
                     "loops");
-    uint64_t cost = 0;
-    for (IrBlockId block = loop->header; block <= loop->last && cost <= PRAGMA_BUDGET; block++) {
+    Cost cost = {0};
+    for (IrBlockId block = loop->header; block <= loop->last && cost.unrolled <= PRAGMA_BUDGET;
+         block++) {
         uint32_t inner = site->loops->innermost[block];
         if (inner != index) {
-            cost += likely_copies(estimate, inner) * cost_of_loop(estimate, inner);
+            uint64_t copies = likely_copies(estimate, inner);
+            Cost trip = cost_of_loop(estimate, inner);
+            cost =
+                (Cost){cost.unrolled + copies * trip.unrolled, cost.rolled + copies * trip.rolled};
             block = site->loops->all.items[inner].last;
             continue;
         }
-        ARRAY_FOREACH (const IrValue, value, &ir_block(site->function, block)->insts)
-            cost += cost_after_folding(estimate, *value);
+        ARRAY_FOREACH (const IrValue, value, &ir_block(site->function, block)->insts) {
+            uint64_t left = cost_after_folding(estimate, *value);
+            cost.unrolled += left;
+            cost.rolled += left || (estimate->facts[*value] & FACT_SHARED)
+                               ? left
+                               : inst_cost(site->function, ir_inst(site->function, *value));
+        }
     }
-    return MIN(cost + 1, PRAGMA_BUDGET + 1);
+    return (Cost){MIN(cost.unrolled + 1, PRAGMA_BUDGET + 1),
+                  MIN(cost.rolled + 1, PRAGMA_BUDGET + 1)};
+}
+
+static uint64_t budget_for(const Estimate *estimate, Cost cost)
+{
+    if (estimate->frees_array)
+        return PRIVATE_ARRAY_BUDGET;
+    if (estimate->steps_through_local)
+        return FOLDING_BUDGET;
+    return MIN(PLAIN_BUDGET * cost.rolled * cost.rolled / (cost.unrolled * cost.unrolled),
+               FOLDING_BUDGET);
 }
 
 Unrolling plan_unrolling(const LoopSite *site, Summaries *summaries, uint8_t *facts)
@@ -151,13 +207,13 @@ Unrolling plan_unrolling(const LoopSite *site, Summaries *summaries, uint8_t *fa
     if (wish == 1 || (!count.trips && !wants_count))
         return none;
 
-    Estimate estimate = {site, loop, summaries, NULL, MAX(count.trips, 1), false};
+    Estimate estimate = {site, loop, summaries, NULL, MAX(count.trips, 1), false, false};
     estimate.facts = facts;
-    uint64_t cost = cost_of_loop(&estimate, site->loop);
+    Cost cost = cost_of_loop(&estimate, site->loop);
     /* A test at the top runs once more than the body. */
     uint32_t bodies = count.trips - (count.test == loop->header && loop->last != loop->header);
     if (wants_count && (!count.trips || bodies > wish))
-        return cost * wish <= PRAGMA_BUDGET ? (Unrolling){wish, false, count} : none;
-    uint64_t budget = estimate.frees_array ? PRIVATE_ARRAY_BUDGET : PLAIN_BUDGET;
-    return bodies == 1 || cost * bodies <= (wish ? PRAGMA_BUDGET : budget) ? full : none;
+        return cost.unrolled * wish <= PRAGMA_BUDGET ? (Unrolling){wish, false, count} : none;
+    uint64_t budget = wish ? PRAGMA_BUDGET : budget_for(&estimate, cost);
+    return bodies == 1 || cost.unrolled * bodies <= budget ? full : none;
 }

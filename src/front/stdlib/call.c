@@ -64,20 +64,33 @@ static uint32_t declare(const StdCall *call, StdFunction function)
             ir_add_param(declaration, std_ir_type(call->overload->params[i].scalar));
     }
     declaration->return_type = type;
-    declaration->return_width = output_param(call->overload) ? 2 : 1;
+    declaration->return_width = output_param(call->overload) || function == STD_sincos ? 2 : 1;
     *known = ir_add_function(module, declaration) + 1;
     return *known - 1;
 }
 
+/* Sine and cosine both come from sincos, so that calls with one angle share its reduction. */
 IrValue std_call_library(const StdCall *call, StdFunction function, const IrValue *x,
                          IrValue *second)
 {
-    IrValue results[2];
-    ir_call(call->builder, declare(call, function), x, results);
+    bool is_half_of_pair = function == STD_sin || function == STD_cos;
+    IrInst proto = {.op = IR_CALL,
+                    .flags = IR_INVARIANT,
+                    .index = declare(call, is_half_of_pair ? STD_sincos : function)};
+    const IrFunction *callee = call->library->module->functions.items[proto.index];
+    proto.type = callee->return_type;
+    proto.width = callee->return_width;
+    proto.arg_count = callee->params.count;
+    IrValue results[2] = {0};
+    IrValue whole = ir_emit(call->builder, &proto, x);
+    IrInst extract = {.op = IR_EXTRACT, .type = proto.type, .arg_count = 1};
+    for (; extract.index < proto.width; extract.index++)
+        results[extract.index] =
+            proto.width == 1 ? whole : ir_emit(call->builder, &extract, &whole);
     const StdType *output = output_param(call->overload);
     if (output)
         *second = std_convert(call->builder, results[1], call->kind, output->scalar);
-    return results[0];
+    return results[function == STD_cos];
 }
 
 /* The exponent of pow or pown, if it is a constant that multiplying does best; else 0. */

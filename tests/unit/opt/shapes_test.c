@@ -20,6 +20,15 @@ typedef struct Case {
     "%wide = zext b64 %at\n" body "%next = " next "\n jump head\n exit:\n"
 #define COUNT_TO(bound, body) LOOP("", "0", bound, "add b32 %i, 1", body)
 #define STORE_I "%p = ptradd b64 %a, %wide\n store volatile b32 global %p, %i\n"
+#define ROLLED(body) LOOP("unroll=1", "0", "%n", "add nsw b32 %i, 1", body)
+#define ADD_TO(p) "%x = load b32 global " p "\n %y = add b32 %x, %i\n store b32 global " p ", %y\n"
+#define ROW(k)                                                              \
+    "%i" k " = add nsw b32 %y, " k "\n %m" k " = mul nsw b32 %i" k ", %n\n" \
+    "%w" k " = sext b64 %m" k "\n %p" k " = ptradd b64 %a, %w" k            \
+    "\n store volatile b8 global %p" k ", " k "\n"
+#define GUARDED_SQUARE(k)                                                           \
+    "%c" k " = ult b32 " k ", %n\n branch %c" k ", yes" k ", on" k "\n yes" k ":\n" \
+    "%s" k " = mul b32 %n, %n\n store volatile b32 global %a, %s" k "\n jump on" k "\n on" k ":\n"
 #define FILL_V "%p = ptradd b32 $v, %at\n %x = mul b32 %i, %n\n store b32 private %p, %x\n"
 
 static const Case cases[] = {
@@ -43,15 +52,16 @@ static const Case cases[] = {
          FILL_V) "%q = ptradd b32 $v, 44\n %y = load b32 private %q\n store b32 global %a, %y\n"),
      "0 slot|0 branch|1 mul"},
     {"a large array with a run-time index stays, and an unread one goes",
-     KERNEL("slot $unread size=64 align=4\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
-         "16",
+     KERNEL("slot $unread size=80 align=4\n slot $v size=80 align=4\n entry:\n" COUNT_TO(
+         "20",
          FILL_V) "%o = shl b32 %n, 2\n %u = ptradd b32 $unread, %o\n store b32 private %u, 1\n"
                  "%q = ptradd b32 $v, %o\n %y = load b32 private %q\n store b32 global %a, %y\n"),
-     "1 slot|1 slot $v.0|4 store b32x4 private"},
+     "1 slot|1 slot $v.0|5 store b32x4 private"},
     {"a loop isn't unrolled for an array that it can't free",
      KERNEL("slot $v size=512 align=4\n entry:\n" COUNT_TO(
-         "100", "%j = add b32 %i, %n\n %o = shl b32 %j, 2\n %p = ptradd b32 $v, %o\n store b32 "
-                "private %p, %j\n") "%q = ptradd b32 $v, 200\n %y = load b32 private %q\n store "
+         "100", "%j = add b32 %i, %n\n %x = fsqrt b32 %j\n %o = shl b32 %j, 2\n %p = ptradd b32 "
+                "$v, %o\n store b32 "
+                "private %p, %x\n") "%q = ptradd b32 $v, 200\n %y = load b32 private %q\n store "
                                     "b32 global %a, %y\n"),
      "1 store b32 private"},
     {"a loop that fills an unread array goes",
@@ -62,8 +72,8 @@ static const Case cases[] = {
      KERNEL("entry:\n" LOOP("", "0", "%n", "add b32 %i, 3", "") "store b32 global %a, %i\n"),
      "1 in-loop branch"},
     {"two calls share the memory of a variable",
-     "function @f(b64 %out, b32 %n) {\n slot $v size=64 align=4\n entry:\n" COUNT_TO(
-         "16", FILL_V) "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
+     "function @f(b64 %out, b32 %n) {\n slot $v size=80 align=4\n entry:\n" COUNT_TO(
+         "20", FILL_V) "%o = shl b32 %n, 2\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
                        "store b32 global %out, %y\n return\n}\n" KERNEL(
                            "entry:\n call @f %a, %n\n %m = xor b32 %n, 2\n call @f %r, %m\n"),
      "1 slot|2 load"},
@@ -72,6 +82,45 @@ static const Case cases[] = {
          "4", FILL_V) "%o = and b32 %n, 12\n %q = ptradd b32 $v, %o\n %y = load b32 private %q\n"
                       "store b32 global %a, %y\n"),
      "0 slot|3 select"},
+    {"a middling array becomes selects if that frees the last one",
+     KERNEL("slot $v size=48 align=4\n entry:\n" COUNT_TO(
+         "12", FILL_V) "%k = urem b32 %n, 12\n %o = shl b32 %k, 2\n %q = ptradd b32 $v, %o\n"
+                       "%y = load b32 private %q\n store b32 global %a, %y\n"),
+     "0 slot|11 select|4 = ne"},
+    {"rows are reached from one another",
+     KERNEL("entry:\n %x = load b32 global %r\n %y = ashr b32 %x, 31\n" ROW("1") ROW("2") ROW("3")),
+     "1 mul|2 sext|3 store"},
+    {"rows whose index may wrap are not",
+     KERNEL("entry:\n %y = lshr b32 %n, 2\n %w = sext b64 %y\n %p = ptradd b64 %a, %w\n"
+            "store b8 global %p, 1\n %z = add b32 %y, %n\n %v = sext b64 %z\n"
+            "%q = ptradd b64 %a, %v\n store b8 global %q, 2\n"),
+     "1 = add b32|2 ptradd b64 %1,"},
+    {"two guarded blocks share a product",
+     KERNEL("entry:\n" GUARDED_SQUARE("1") GUARDED_SQUARE("2")), "1 mul|2 branch"},
+    {"a long division looks whether a short one will do",
+     KERNEL("entry:\n %w = load b64 global %r\n %s = mul b32 %n, 5\n %x = ashr b64 %w, %s\n"
+            "%m = lshr b64 %x, 9\n %z = and b64 %m, 0x100000fff\n %y = or b64 %z, 1\n"
+            "%q = sdiv b64 %x, %y\n %t = srem b64 %x, %y\n store b64x2 global %a, %q, %t\n"),
+     "1 branch|1 sdiv b64|1 srem b64|1 udiv b32|1 urem b32"},
+    {"calls that only compute are made once",
+     "function @f(b64 %p, b32 %x) b32 {\n entry:\n %c = ult b32 %x, 3\n branch %c, yes, no\n"
+     "yes:\n %a = udiv b32 99, %x\n %b = udiv b32 %a, %x\n %d = udiv b32 %b, %x\n return %d\n"
+     "no:\n return 7\n}\n"
+     "function @g(b64 %p, b32 %n) {\n entry:\n %m = or b32 %n, 1\n"
+     "%u = call invariant b32 @f %p, %m\n %v = call invariant b32 @f %p, %m\n"
+     "store b32x2 global %p, %u, %v\n return\n}\n" KERNEL("entry:\n call @g %a, %n\n"),
+     "1 branch|3 udiv"},
+    {"the lesser of two bytes is a minimum",
+     KERNEL("entry:\n %x = load b8 global %a\n %y = load b8 global %r\n %v = sext b32 %x\n"
+            "%w = sext b32 %y\n %c = slt b32 %v, %w\n %l = select b8 %c, %x, %y\n"
+            "%g = select b8 %c, %y, %x\n store b8x2 global %a, %l, %g\n"),
+     "1 smin|1 smax|0 select"},
+    {"a body takes what its test loaded",
+     KERNEL("entry:\n jump head\n head:\n %p = phi b64 entry: %r, body: %q\n"
+            "%x = load b8 global %p\n %c = ult b8 %x, 128\n branch %c, body, exit\n body:\n"
+            "%y = load b8 global %p\n store b8 global %a, %y\n %q = ptradd b64 %p, 1\n"
+            "jump head\n exit:\n"),
+     "1 in-loop load"},
     {"a union is taken apart with shifts",
      KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
             "%p = ptradd b32 $u, 5\n %c = trunc b8 %n\n store b8 private %p, %c\n"
@@ -93,8 +142,9 @@ static const Case cases[] = {
          "body:\n store volatile b32 global %a, %i\n %next = add b32 %i, 1\n jump head\n"
          "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 5\n branch %on, outer, end\n end:\n"),
      "10 store|0 branch"},
-    {"a long loop stays", KERNEL("entry:\n" COUNT_TO("1000", "store volatile b32 global %a, %i\n")),
-     "1 store|1 branch"},
+    {"a long loop stays, and so does one for its odd trips",
+     KERNEL("entry:\n" COUNT_TO("1000", "store volatile b32 global %a, %i\n")),
+     "33 in-loop store|2 in-loop branch"},
     {"a pragma unrolls a long loop",
      KERNEL("entry:\n" LOOP("unroll=fully", "0", "1000", "add b32 %i, 1",
                             "store volatile b32 global %a, %i\n")),
@@ -106,12 +156,45 @@ static const Case cases[] = {
     {"a pragma's count keeps each test of an unknown bound",
      KERNEL("entry:\n" LOOP("unroll=3", "0", "%n", "add b32 %i, 1", STORE_I)), "3 store|4 branch"},
     {"a loop is rotated, and what is invariant is done before it",
-     KERNEL("entry:\n" COUNT_TO("%n", "%x = load b32 global %r\n %y = mul b32 %x, %n\n"
-                                      "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
+     KERNEL("entry:\n" ROLLED("%x = load b32 global %r\n %y = mul b32 %x, %n\n"
+                              "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
      "2 branch|1 load invariant|1 mul|0 in-loop load|0 in-loop mul"},
+    {"an element's address is carried round the loop",
+     KERNEL(
+         "entry:\n" ROLLED("%k = mul nsw b32 %i, %n\n %w = sext b64 %k\n %p = ptradd b64 %a, %w\n"
+                           "store b8 global %p, 1\n")),
+     "0 in-loop mul|0 in-loop sext|1 in-loop ptradd"},
+    {"an index that may wrap is carried in its own width",
+     KERNEL("entry:\n" ROLLED("%m = mul b32 %i, %n\n %k = add b32 %m, %n\n %w = sext b64 %k\n"
+                              "%p = ptradd b64 %a, %w\n store b8 global %p, 1\n")),
+     "0 in-loop mul|1 in-loop sext"},
+    {"an unsigned counter below its bound doesn't wrap",
+     KERNEL("entry:\n" LOOP("unroll=1", "0", "%n", "add b32 %i, 1",
+                            "%w = zext b64 %i\n %o = shl b64 %w, 2\n %p = ptradd b64 %a, %o\n"
+                            "store b32 global %p, %n\n")),
+     "0 in-loop zext|0 in-loop shl"},
+    {"a short loop makes four trips at a time, and then the rest",
+     KERNEL("entry:\n" COUNT_TO("%n", "%w = zext b64 %i\n %o = shl b64 %w, 2\n"
+                                      "%p = ptradd b64 %a, %o\n store b32 global %p, %i\n")),
+     "1 store b32x4|2 in-loop store|2 in-loop branch"},
+    {"a count that divides leaves no rest",
+     KERNEL("entry:\n" COUNT_TO("1024", "store volatile b32 global %a, %i\n")),
+     "32 store|1 branch"},
+    {"a count that differs between lanes keeps its one loop",
+     KERNEL("entry:\n %id = system b32 local_id.x\n" COUNT_TO("%id", STORE_I)), "1 store"},
+    {"a counter is tested after its step",
+     KERNEL("entry:\n" LOOP("unroll=1", "0", "9", "add nsw b32 %i, 1", STORE_I)), "1 , 9"},
+    {"a sum in memory is kept in a register",
+     KERNEL("entry:\n" ROLLED(ADD_TO("%r") "store volatile b32 global %a, %i\n")),
+     "0 in-loop load|1 in-loop store|2 store"},
+    {"a sum that the loop may read elsewhere is still stored",
+     KERNEL("entry:\n" ROLLED("%z = load volatile b32 global %b\n" ADD_TO("%a"))),
+     "1 in-loop load|1 in-loop store"},
+    {"a sum that the loop may overwrite is still loaded",
+     KERNEL("entry:\n" ROLLED(ADD_TO("%a") STORE_I)), "1 in-loop load|2 in-loop store"},
     {"a load that the loop may change stays in it",
-     KERNEL("entry:\n" COUNT_TO("%n", "%x = load b32 global %b\n %y = mul b32 %x, %n\n"
-                                      "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
+     KERNEL("entry:\n" ROLLED("%x = load b32 global %b\n %y = mul b32 %x, %n\n"
+                              "%p = ptradd b64 %a, %wide\n store b32 global %p, %y\n")),
      "1 in-loop load|0 invariant"},
     {"loads are numbered past stores that can't touch them",
      KERNEL("entry:\n %x = load b32 global %a\n store b32 global %r, %x\n %p = ptradd b64 %a, 8\n"

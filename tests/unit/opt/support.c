@@ -3,6 +3,8 @@
 #include "ir/interpret.h"
 #include "ir/validate.h"
 
+const uint32_t test_inputs[] = {0, 1, 2, 7, 13};
+
 TestMemory run_kernel(Job *job, const IrFunction *kernel, uint32_t n)
 {
     TestMemory memory;
@@ -37,11 +39,10 @@ static void check_promises(Job *job, const IrFunction *kernel)
 
 IrFunction *optimise_checked(Job *job, IrModule *module, Options options)
 {
-    static const uint32_t inputs[] = {0, 1, 2, 7, 13};
-    TestMemory wanted[COUNT_OF(inputs)];
+    TestMemory wanted[COUNT_OF(test_inputs)];
     ir_validate_module(module, "the test");
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        wanted[i] = run_kernel(job, ARRAY_LAST(&module->functions), inputs[i]);
+    for (size_t i = 0; i < COUNT_OF(test_inputs); i++)
+        wanted[i] = run_kernel(job, ARRAY_LAST(&module->functions), test_inputs[i]);
 
     options.verify = true;
     Passes passes = passes_create(module->arena, &options);
@@ -49,11 +50,11 @@ IrFunction *optimise_checked(Job *job, IrModule *module, Options options)
     IrFunctions functions = opt_kernel(job, &passes, ARRAY_LAST(&module->functions));
     IrFunction *kernel = ARRAY_LAST(&functions);
     check_promises(job, kernel);
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        TestMemory got = run_kernel(job, kernel, inputs[i]);
+    for (size_t i = 0; i < COUNT_OF(test_inputs); i++) {
+        TestMemory got = run_kernel(job, kernel, test_inputs[i]);
         if (memcmp(&got, &wanted[i], sizeof got) != 0)
             job_fail(job, NO_LOC, "the optimised kernel computes something else for n = %u",
-                     inputs[i]);
+                     test_inputs[i]);
     }
     return kernel;
 }

@@ -15,6 +15,9 @@ typedef struct TestMemory {
     uint8_t shared[TEST_BUFFER_BYTES], restricted[TEST_BUFFER_BYTES];
 } TestMemory;
 
+/* The values of `n` that optimise_checked() tries. */
+extern const uint32_t test_inputs[5];
+
 /* Runs one work-item, on buffers whose contents follow from `n`. */
 TestMemory run_kernel(Job *job, const IrFunction *kernel, uint32_t n);
 
