@@ -137,6 +137,12 @@ static bool fits_without_scratch(const IntelUnit *unit, unsigned simd)
            values_within(frame_for(unit, simd), grf_limit(unit));
 }
 
+/* Intel's compiler makes no SIMD32 call on these chips, so we make one only if we must. */
+static bool is_too_wide_for_calls(const IntelUnit *unit, unsigned simd)
+{
+    return simd == 32 && unit->function->height;
+}
+
 static unsigned choose_simd(const IntelUnit *unit)
 {
     const KernelSignature *signature = unit->kernel->compiled.signature;
@@ -146,7 +152,8 @@ static unsigned choose_simd(const IntelUnit *unit)
     if (!simd) {
         simd = 32;
         while (simd > 8 && group <= simd / 2 * MAX_THREADS_IN_GROUP &&
-               (group <= simd / 2 || !fits_without_scratch(unit, simd)))
+               (group <= simd / 2 || is_too_wide_for_calls(unit, simd) ||
+                !fits_without_scratch(unit, simd)))
             simd /= 2;
     }
     if ((simd != 8 && simd != 16 && simd != 32) || group > simd * MAX_THREADS_IN_GROUP)
@@ -170,6 +177,8 @@ static const char *reason_for_simd(const IntelUnit *unit, unsigned simd, Arena *
     if (group <= simd)
         return arena_printf(arena, "SIMD%u, as a group of %u work-items fills no more.", simd,
                             group);
+    if (is_too_wide_for_calls(unit, wider))
+        return "SIMD16, the widest for a kernel that makes calls.";
     uint32_t flags = peak->of[INTEL_CLASS_FLAG], flag_room = flag_limit(unit, wider);
     uint32_t values = peak->of[INTEL_CLASS_LANE] + (flags > flag_room && wider < 32 ? flags : 0);
     uint32_t room = values_within(frame_for(unit, wider), grf_limit(unit));
