@@ -60,6 +60,15 @@ static unsigned open_window(Assigner *assigner, RegisterFile *file, const Web *w
     return base + web->index;
 }
 
+/* The first open register from `reg` on that differs in parity from the latest result, or `reg`. */
+static unsigned in_other_bank(const RegisterFile *file, unsigned reg)
+{
+    unsigned other = reg;
+    while (other < file->limit && other % 2 == file->latest % 2)
+        other = lowest_open(file, other + 1, file->limit);
+    return other < file->limit ? other : reg;
+}
+
 static unsigned choose_register(Assigner *assigner, RegisterFile *file, MachValue value)
 {
     const Web *web = affinity_web(&assigner->affinity, value);
@@ -77,8 +86,10 @@ static unsigned choose_register(Assigner *assigner, RegisterFile *file, MachValu
         if (reg == MACH_NO_REG && (reg = open_window(assigner, file, web)) != MACH_NO_REG)
             return reg;
     }
-    unsigned reg = lowest_open(file, 0, file->snug);
-    if (reg == file->snug)
+    unsigned reg = lowest_open(file, 0, file->limit);
+    if (file->class->alternates)
+        reg = in_other_bank(file, reg);
+    if (reg == file->limit)
         reg = bitset_next(file->free, 0, file->limit);
     JOB_ASSERT(assigner->function->arena->job, reg < file->limit);
     return reg;
@@ -87,6 +98,7 @@ static unsigned choose_register(Assigner *assigner, RegisterFile *file, MachValu
 static void define(Assigner *assigner, RegisterFile *file, MachOperand *def, unsigned reg)
 {
     def->reg = (uint16_t)reg;
+    file->latest = reg;
     assigner_place(assigner, file, def->value, reg);
     bitset_remove(file->promised, reg);
     affinity_web(&assigner->affinity, def->value)->reg = (uint16_t)reg;
@@ -199,17 +211,18 @@ typedef struct EntryRegs {
 static void assign_phis(Assigner *assigner, MachBlockId id)
 {
     MachBlock *block = mach_block(assigner->function, id);
-    /* First those that can stay where the first source is, so that no other takes the place. */
-    MACH_FOREACH_PHI (phi, block) {
-        MachOperand *def = &phi->operands[0];
-        RegisterFile *file = file_of(assigner, def->value);
-        def->reg = MACH_NO_REG;
-        uint32_t known = mach_loop_end(assigner->function, id) ? 1 : phi->use_count;
-        MACH_FOREACH_VALUE (source, mach_uses(phi), known) {
-            if (file_of(assigner, source->value) == file && !file->holder[source->reg]) {
-                define(assigner, file, def, source->reg);
-                break;
-            }
+    MACH_FOREACH_PHI (phi, block)
+        phi->operands[0].reg = MACH_NO_REG;
+    /* First those that can stay where a source is, edge by edge, so that few edges need copies. */
+    uint32_t known = mach_loop_end(assigner->function, id) ? 1 : 2;
+    for (uint32_t edge = 0; edge < known; edge++) {
+        MACH_FOREACH_PHI (phi, block) {
+            MachOperand *def = &phi->operands[0];
+            RegisterFile *file = file_of(assigner, def->value);
+            MACH_FOREACH_VALUE (source, mach_uses(phi) + edge, edge < phi->use_count)
+                if (def->reg == MACH_NO_REG && file_of(assigner, source->value) == file &&
+                    !file->holder[source->reg])
+                    define(assigner, file, def, source->reg);
         }
     }
     MACH_FOREACH_PHI (phi, block)
@@ -280,7 +293,6 @@ static RegisterFile create_file(const MachFunction *function, unsigned class_id,
     return (RegisterFile){.class = class,
                           .count = count,
                           .limit = mach_budget(function, class_id),
-                          .snug = function->peak.of[class_id],
                           .holder = ARENA_UNINIT(arena, MachValue, count),
                           .free = bitset_create(arena, count),
                           .promised = bitset_create(arena, count)};

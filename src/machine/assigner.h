@@ -8,7 +8,7 @@ typedef struct RegisterFile {
     const MachClass *class;
     uint32_t count;    /* all registers */
     uint32_t limit;    /* those open to any value: the budget */
-    uint32_t snug;     /* those that the peak demand fills; single values stay below */
+    uint32_t latest;   /* the register of the last definition */
     MachValue *holder; /* for each register, or 0 */
     uint64_t *free;
     uint64_t *promised; /* kept, if others will do, for a window's other parts or a loop's phi */

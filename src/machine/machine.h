@@ -46,6 +46,7 @@ typedef struct MachClass {
     uint8_t host;         /* storage that is packed into the registers of this later class, */
     uint8_t per_host;     /* so many to each; 0 if it isn't */
     bool is_stacked;      /* a caller's lie above its callees', where no call clobbers them */
+    bool alternates;      /* neighbouring results had best be in an odd and an even register */
     uint16_t range_first, range_end; /* where a MACH_RANGED window must lie */
 } MachClass;
 

@@ -7,7 +7,8 @@ import unittest
 from harness import CliTest
 
 TARGETS = "gfx1100", "gfx900"
-HEAD = ("kernel void k(global float *p, global uint *u, global uint *out, int n) {"
+HEAD = ("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        "kernel void k(global float *p, global uint *u, global uint *out, int n) {"
         "uint i = get_local_id(0); local uint shared[4096];")
 LAUNCH = ["--global", "64", "--local", "64", "--arg", "p=random:8192", "--arg", "u=random:8192",
           "--arg", "out=zeros:8192", "--arg", "n=5", "--print", "out"]
@@ -38,6 +39,14 @@ class LoopTest(QualityTest):
         for target in TARGETS:
             self.assertEqual(self.loop(self.code(self.GENERATOR, target)).count("branch"), 1)
 
+    def test_accumulators_stay_in_place(self):
+        for real, target in ("float", "gfx900"), ("double", "gfx900"), ("double", "gfx1100"):
+            body = (f"{real}8 s = 0; for (int k = 0; k < n; k++) {{"
+                    f"s = fma(convert_{real}8(vload8(i + k, p)), p[k], s);"
+                    f"s = fma(convert_{real}8(vload8(i + 99, p + k)), p[k + 1], s); }}"
+                    "vstore8(as_uint8(convert_float8(s)), i, out);")
+            self.assertNotRegex(self.loop(self.code(body, target)), r"mov_b32\w* v\d+, v")
+
     def test_constants_are_made_before_the_loop(self):
         for target in TARGETS:
             constant = r"_mov_b32\w* \w+, 0x"
@@ -65,6 +74,25 @@ class SelectionTest(QualityTest):
         self.expect("out[i] = max(min(u[i] >> 26, 7u), 50u) + min(max(i, 9u), 3u);", "^(?s:(?!.*med3))")
         self.expect("out[i] = u[i] + (p[i] < 0.5f);", "v_add_co_ci_u32", "v_addc_co_u32")
         self.expect("out[i] = u[i] - (p[i] < 0.5f);", "v_subrev_co_ci_u32", "v_subbrev_co_u32")
+
+    def test_accumulations(self):
+        self.expect("out[i] = popcount(u[i]) + i;", r"v_bcnt_u32_b32 v\d+, v\d+, v")
+        self.expect("out[i] = abs_diff(u[i], u[i + 64]) + i;", r"v_sad_u32 v\d+, v\d+, v\d+, v")
+
+    def test_multiplications_are_few(self):
+        one = "^(?s:(?!.*v_mul_(lo|hi)).*v_mad_u64_u32(?!.*v_mad_u64_u32))"
+        self.expect("uint x = u[i], y = u[i + 64]; out[i] = mul_hi(x, y) ^ x * y;", one)
+        self.expect("ulong c = (ulong)u[i] * u[i + 64] + i; out[i] = (uint)c ^ (uint)(c >> 32);", one)
+        self.expect("out[i] = u[i] * 33 ^ u[i + 64] * 0x7fffffff;", "^(?s:(?!.*v_mul))")
+
+    def test_a_uniform_byte_swap(self):
+        self.expect("uint x = u[n]; out[i] = i + (rotate(x, 8u) & 0xff00ff | rotate(x, 24u) & ~0xff00ff);",
+                    "v_perm_b32")
+
+    def test_upper_halves_are_read_in_place(self):
+        self.expect("half2 x = as_half2(u[i] & u[i + 64] & 0x3bff3bff | i << 16 & n << 20);"
+                    "out[i] = as_uint((float)x.y + (float)(x.x - x.y));",
+                    r"v_cvt_f32_f16\w* v\d+, v\d+\.h", "v_cvt_f32_f16_sdwa.*WORD_1")
 
     def test_fused_floats(self):
         # All bit patterns but the signalling NaNs.

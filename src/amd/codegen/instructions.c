@@ -257,12 +257,8 @@ Wide sel_alu(Selector *sel, AmdOp op, const Source *sources, Wide *carry)
     const AmdOpInfo *info = &amd_ops[op];
     Word uses[MAX_ALU_OPERANDS];
     uint16_t modifiers = 0;
-    Source wholes[2];
-    uint32_t parts = 0;
-    if (sel->parts.count && sel->chip->generation == AMD_GFX9 && info->src[0].kind) {
-        memcpy(wholes, sources, (info->src[1].kind ? 2 : 1) * sizeof *sources);
-        parts = sel_read_parts(sel, op, wholes);
-    }
+    Source wholes[3];
+    uint32_t parts = sel->parts.count ? sel_read_parts(sel, op, sources, wholes) : 0;
     unsigned use_count = place_sources(sel, op, parts ? wholes : sources, uses, &modifiers);
     unsigned result_words = amd_operand_dwords(sel->chip, info->dst[0]);
     bool drops_carry = info->dst[1].kind && !carry && sel->chip->has_null;

@@ -61,6 +61,20 @@ void lowering_reach_scratch(const Lowering *lowering, AmdInst *inst)
     inst->src[2] = lowering->scratch_descriptor;
 }
 
+static void read_parts(const AmdChip *chip, AmdInst *inst, uint32_t selects)
+{
+    inst->immediate = 0;
+    if (chip->generation == AMD_GFX11) {
+        for (unsigned i = 0; i < 3; i++)
+            inst->opsel |= ((selects >> 8 * i & 0xff) == AMD_SELECT_WORD1) << i;
+        return;
+    }
+    inst->encoding = amd_shortest_encoding(chip, inst->op);
+    inst->flags |= AMD_SDWA;
+    inst->sdwa = (AmdSdwa){.dst_select = inst->encoding == AMD_VOPC ? 0 : AMD_SELECT_DWORD,
+                           .src_select = {selects & 0xff, selects >> 8 & 0xff}};
+}
+
 static void lower_inst(Lowering *lowering, const MachInst *from)
 {
     AmdOp op = (AmdOp)(from->op - MACH_FIRST_VENDOR_OP);
@@ -75,12 +89,8 @@ static void lower_inst(Lowering *lowering, const MachInst *from)
     inst->neg = from->modifiers >> AMD_MODIFIER_NEG_SHIFT & 7;
     inst->abs = from->modifiers >> AMD_MODIFIER_ABS_SHIFT & 7;
     inst->flags = from->modifiers >> AMD_MODIFIER_FLAGS_SHIFT;
-    if (amd_is_valu(inst) && from->immediate) {
-        inst->encoding = amd_shortest_encoding(lowering->chip, op);
-        inst->flags |= AMD_SDWA;
-        inst->sdwa = (AmdSdwa){.dst_select = inst->encoding == AMD_VOPC ? 0 : AMD_SELECT_DWORD,
-                               .src_select = {from->immediate & 0xff, from->immediate >> 8 & 0xff}};
-    }
+    if (amd_is_valu(inst) && from->immediate)
+        read_parts(lowering->chip, inst, (uint32_t)from->immediate);
     if (inst->encoding == AMD_SCRATCH)
         lowering_reach_scratch(lowering, inst);
 

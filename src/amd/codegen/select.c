@@ -101,6 +101,7 @@ static void select_block(Selector *sel, IrBlockId block)
             continue;
         sel->loc = inst->loc;
         sel->current = value;
+        sel->place = at;
         sel->uniform = sel_is_uniform(sel, value);
         sel->values[value] = select_inst(sel, value, inst);
         if (sel->uniform)

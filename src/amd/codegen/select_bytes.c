@@ -7,6 +7,7 @@
 
 /* Fewer operations than this are one instruction anyway. */
 #define WORTH_FUSING 3
+#define WORTH_LEAVING_SCALAR_UNIT 5
 
 typedef struct Byte {
     IrValue from; /* 0 for a zero byte */
@@ -115,8 +116,8 @@ static bool trace_inst(const Selector *sel, const IrInst *inst, unsigned depth, 
 Word sel_permute_bytes(Selector *sel, const IrInst *inst)
 {
     Bytes bytes;
-    if (sel->uniform || inst->type != IR_B32 || !trace_inst(sel, inst, 0, &bytes) ||
-        bytes.operations < WORTH_FUSING)
+    if (inst->type != IR_B32 || !trace_inst(sel, inst, 0, &bytes) ||
+        bytes.operations < (sel->uniform ? WORTH_LEAVING_SCALAR_UNIT : WORTH_FUSING))
         return (Word){0};
 
     IrValue words[2] = {0}; /* bytes 0 to 3, and 4 to 7 */

@@ -116,6 +116,18 @@ static bool has_empty_second_arm(const Selector *sel, IrBlockId branch)
            ir_block(sel->ir, shape->second_arm)->insts.count == 1;
 }
 
+static bool is_read_after(Selector *sel, IrValue value, IrBlockId block)
+{
+    if (!sel->last_reader) {
+        sel->last_reader = ARENA_ZEROED(sel->scratch, IrBlockId, sel->ir->insts.count);
+        IR_FOREACH_BLOCK (reader, sel->ir)
+            ARRAY_FOREACH (IrValue, inst, &ir_block(sel->ir, reader)->insts)
+                IR_FOREACH_ARG (arg, sel_inst(sel, *inst))
+                    sel->last_reader[*arg] = reader;
+    }
+    return sel->last_reader[value] > block;
+}
+
 /* Fills the VGPRs that an empty second arm would, so that the arm needs no code and no flip. The
  * phi's value holds them until the join. */
 static void preload_second_inputs(Selector *sel)
@@ -126,7 +138,8 @@ static void preload_second_inputs(Selector *sel)
             continue;
         for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
             Word input = phi_input(sel, inst, 1, index);
-            if (input.kind != MACH_UNDEF && !sel_is_vgpr(sel, input))
+            if (input.kind != MACH_UNDEF &&
+                (!sel_is_vgpr(sel, input) || is_read_after(sel, inst->args[1], inst->block)))
                 *wide_half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
         }
     }

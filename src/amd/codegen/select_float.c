@@ -89,12 +89,31 @@ static AmdOp choose_op(const Selector *sel, const IrInst *inst)
     }
 }
 
-/* Only the addend's register can become the result's in the short form, v_fmac or v_mac. */
+/* Only the addend's register can become the result's in the short form, v_fmac or v_mac. Without
+ * one, an accumulator still stays where its loop wants it. */
 static void prefer_addend(const Selector *sel)
 {
     MachInst *fma = sel_last(sel);
+    Word *addend = &mach_uses(fma)[fma->use_count - 1];
+    if (addend->constraints & MACH_FOLLOWS)
+        addend--;
     if (sel->tie_multiply_add)
-        mach_uses(fma)[fma->use_count - 1].constraints |= MACH_REUSE;
+        addend->constraints |= MACH_REUSE;
+}
+
+/* The hardware counts angles in turns, and on gfx9 only up to 256. */
+static Word in_turns(Selector *sel, IrValue angle)
+{
+    Word radians = sel_value(sel, angle).low, scale = mach_constant(ONE_OVER_TWO_PI);
+    Word turns = sel_recall(sel, IR_NATIVE_SIN, radians, scale);
+    if (turns.kind != MACH_ABSENT)
+        return turns;
+    Source sources[] = {sel_float_source(sel, angle), plain(narrow(scale))};
+    turns = sel_alu(sel, AMD_V_MUL_F32, sources, NULL).low;
+    if (sel->chip->generation == AMD_GFX9)
+        turns = sel_op1(sel, AMD_V_FRACT_F32, turns);
+    sel_remember(sel, IR_NATIVE_SIN, radians, scale, turns);
+    return turns;
 }
 
 static bool is_constant(Source source, float *number)
@@ -191,15 +210,10 @@ Wide sel_float(Selector *sel, const IrInst *inst)
                                                  : plain(sel_value(sel, inst->args[i]));
     if (inst->op == IR_FSUB && type == IR_B64)
         sources[1].neg = !sources[1].neg;
-    if (inst->op == IR_NATIVE_SIN || inst->op == IR_NATIVE_COS) {
-        sources[1] =
-            plain(narrow(mach_constant(ONE_OVER_TWO_PI))); /* the hardware counts in turns */
-        sources[0] = plain(sel_alu(sel, AMD_V_MUL_F32, sources, NULL));
-        if (sel->chip->generation == AMD_GFX9) /* and there only up to 256 */
-            sources[0] = plain(sel_alu(sel, AMD_V_FRACT_F32, sources, NULL));
-    }
+    if (inst->op == IR_NATIVE_SIN || inst->op == IR_NATIVE_COS)
+        sources[0] = plain(narrow(in_turns(sel, inst->args[0])));
     Wide result = sel_alu(sel, op, sources, NULL);
-    if (op == AMD_V_MAD_F32 || (op == AMD_V_FMA_F32 && sel_has_op(sel, AMD_V_FMAC_F32)))
+    if (inst->op == IR_FMA || inst->op == IR_FMAD)
         prefer_addend(sel);
     return result;
 }

@@ -209,7 +209,7 @@ static Word fuse_long_multiply_add(Match match, const IrInst *inst)
         Word a = word_of(match, product->args[0]), b = word_of(match, product->args[1]);
         unsigned scalars = 3 - sel_is_vgpr(match.sel, a) - sel_is_vgpr(match.sel, b) -
                            sel_is_vgpr(match.sel, addend);
-        if (scalars <= match.sel->chip->constant_bus_reads)
+        if (scalars <= match.sel->chip->constant_bus_reads && !sel_multiplies_by_shift(b))
             return sel_multiply_add(match.sel, a, b, addend);
     }
     return NONE;
@@ -249,9 +249,41 @@ static Word fuse_clamp(Match match, const IrInst *inst)
                 inst->args[1]);
 }
 
+/* max(a, b) - min(a, b) + addend */
+static Word fuse_distance(Match match, const IrInst *difference, Word addend)
+{
+    const IrInst *larger = vector_inner(match, difference->args[0], IR_UMAX);
+    const IrInst *smaller = larger ? vector_inner(match, difference->args[1], IR_UMIN) : NULL;
+    if (!smaller || larger->args[0] != smaller->args[0] || larger->args[1] != smaller->args[1])
+        return NONE;
+    Word a = word_of(match, larger->args[0]);
+    return sel_op3(match.sel, AMD_V_SAD_U32, a, word_of(match, larger->args[1]), addend);
+}
+
+/* Instructions that add their result to something. */
+static Word fuse_accumulation(Match match, const IrInst *inst)
+{
+    for (unsigned side = 0; side < 2; side++) {
+        IrOp op = (IrOp)sel_inst(match.sel, inst->args[side])->op;
+        const IrInst *inner =
+            op == IR_POPCOUNT || op == IR_SUB ? vector_inner(match, inst->args[side], op) : NULL;
+        if (!inner)
+            continue;
+        Word addend = word_of(match, inst->args[!side]);
+        Word fused = op == IR_SUB ? fuse_distance(match, inner, addend)
+                                  : sel_op2(match.sel, AMD_V_BCNT_U32_B32,
+                                            word_of(match, inner->args[0]), addend);
+        if (fused.kind != MACH_ABSENT)
+            return fused;
+    }
+    return NONE;
+}
+
 static Word fuse_vector_add(Match match, const IrInst *inst)
 {
     Word fused = fuse_multiply_add(match, inst);
+    if (fused.kind == MACH_ABSENT)
+        fused = fuse_accumulation(match, inst);
     if (fused.kind == MACH_ABSENT)
         fused = fuse_carry(match.sel, inst);
     if (fused.kind == MACH_ABSENT)
@@ -297,7 +329,8 @@ Word sel_fuse_integer(Selector *sel, const IrInst *inst)
     case IR_PTRADD:
         return sel->uniform ? fuse_scalar_scaled_add(sel, inst) : fuse_vector_add(match, inst);
     case IR_SUB:
-        return fuse_carry(sel, inst);
+        fused = fuse_distance(match, inst, mach_constant(0));
+        return fused.kind != MACH_ABSENT ? fused : fuse_carry(sel, inst);
     case IR_SMIN:
     case IR_SMAX:
     case IR_UMIN:

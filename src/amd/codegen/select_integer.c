@@ -138,9 +138,25 @@ AmdOp sel_short_multiply(const Selector *sel, const IrInst *multiply, bool with_
     return AMD_NO_OP;
 }
 
+bool sel_multiplies_by_shift(Word factor)
+{
+    return factor.kind == MACH_CONSTANT && factor.value > 2 && factor.value < UINT32_MAX &&
+           (is_power_of_two(factor.value - 1) || is_power_of_two(factor.value + 1));
+}
+
+static Word multiply_by_shift(Selector *sel, Word a, uint32_t factor)
+{
+    if (is_power_of_two(factor - 1))
+        return sel_op3(sel, AMD_V_LSHL_ADD_U32, a, mach_constant(log2_floor(factor - 1)), a);
+    return sel_binary(sel, IR_SUB,
+                      sel_binary(sel, IR_SHL, a, mach_constant(log2_floor(factor + 1))), a);
+}
+
 Word sel_integer(Selector *sel, const IrInst *inst)
 {
-    Word fused = sel_fuse_integer(sel, inst);
+    Word fused = sel_reuse(sel, inst);
+    if (fused.kind == MACH_ABSENT)
+        fused = sel_fuse_integer(sel, inst);
     if (fused.kind != MACH_ABSENT)
         return fused;
     Word a = sel_word(sel, inst->args[0]);
@@ -167,6 +183,8 @@ Word sel_integer(Selector *sel, const IrInst *inst)
         AmdOp short_form = sel_short_multiply(sel, inst, false);
         if (short_form)
             return sel_op2(sel, short_form, a, b);
+        if (sel_multiplies_by_shift(b))
+            return multiply_by_shift(sel, a, b.value);
     }
     return sel_binary(sel, op, a, b);
 }

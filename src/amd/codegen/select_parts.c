@@ -1,7 +1,7 @@
 /* Bytes and half-words of a VGPR. Selection remembers which values are such a part, because some
- * instructions can read it straight from the whole register: the byte conversions, and on gfx9 any
- * short instruction in its SDWA form. The extraction is then dead, unless something else reads it.
- */
+ * instructions can read it straight from the whole register: the byte conversions, gfx11's 16-bit
+ * instructions, and on gfx9 any short one in its SDWA form. The extraction is then dead, unless
+ * something else reads it. */
 #include "amd/codegen/selector.h"
 
 static bool constant_is(Source source, uint32_t *bits)
@@ -55,28 +55,40 @@ static bool has_sdwa_form(const Selector *sel, AmdOp op)
     const AmdOpInfo *info = &amd_ops[op];
     AmdEncoding encoding = amd_shortest_encoding(sel->chip, op);
     return encoding >= AMD_VOP1 && encoding <= AMD_VOPC && (info->properties & AMD_OP_DPP) &&
-           !info->dst[1].kind && !info->src[2].kind && !info->dst[0].is_half;
+           !info->dst[1].kind && !info->src[2].kind;
 }
 
-uint32_t sel_read_parts(const Selector *sel, AmdOp op, Source sources[2])
+static bool is_literal(AmdOperandInfo info, Word word)
 {
-    if (!has_sdwa_form(sel, op))
-        return 0;
+    unsigned bits = amd_operand_bits(info);
+    return word.kind == MACH_CONSTANT &&
+           amd_inline_constant(word.value & low_mask(bits), bits, info.is_float) == AMD_LITERAL;
+}
+
+/* Gfx11 can name only the upper half of a 16-bit operand. */
+static Part readable_part(const Selector *sel, AmdOperandInfo info, Word word)
+{
+    Part part = sel_part(sel, word);
+    bool is_readable = info.is_half ? part.select == AMD_SELECT_WORD1
+                                    : sel->chip->generation == AMD_GFX9 && !info.takes_neg_abs;
+    return is_readable ? part : (Part){word, AMD_SELECT_DWORD};
+}
+
+uint32_t sel_read_parts(const Selector *sel, AmdOp op, const Source *sources, Source wholes[3])
+{
     const AmdOpInfo *info = &amd_ops[op];
-    Part parts[2] = {0};
-    bool any = false;
-    for (unsigned i = 0; i < 2 && info->src[i].kind; i++) {
-        Word word = sources[i].value.low;
-        /* The form has no literal, and a move of one would cost what was saved. */
-        if (word.kind == MACH_CONSTANT &&
-            amd_inline_constant(word.value, 32, info->src[i].is_float) == AMD_LITERAL)
+    bool is_sdwa = sel->chip->generation == AMD_GFX9;
+    if (is_sdwa ? !has_sdwa_form(sel, op) : !info->src[0].is_half)
+        return 0;
+    uint32_t selects = 0;
+    for (unsigned i = 0; i < 3 && info->src[i].kind; i++) {
+        /* SDWA has no literal, and a move of one would cost what was saved. */
+        if (is_sdwa && is_literal(info->src[i], sources[i].value.low))
             return 0;
-        if (info->src[i].is_half || info->src[i].is_float || info->src[i].takes_neg_abs)
-            return 0;
-        parts[i] = sel_part(sel, word);
-        any |= parts[i].select != AMD_SELECT_DWORD;
+        Part part = readable_part(sel, info->src[i], sources[i].value.low);
+        wholes[i] = sources[i];
+        wholes[i].value.low = part.whole;
+        selects |= part.select << 8 * i | (part.select == AMD_SELECT_DWORD ? 0 : AMD_READS_PARTS);
     }
-    for (unsigned i = 0; any && i < 2 && info->src[i].kind; i++)
-        sources[i].value.low = parts[i].whole;
-    return any ? AMD_READS_PARTS | parts[0].select | parts[1].select << 8 : 0;
+    return selects & AMD_READS_PARTS ? selects : 0;
 }

@@ -38,7 +38,7 @@ Wide sel_add_wide(Selector *sel, Wide a, Wide b)
     return add_or_subtract(sel, IR_ADD, a, b);
 }
 
-static Wide multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide addend)
+Wide sel_multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide addend)
 {
     if (sel_is_vgpr(sel, a) || sel_is_vgpr(sel, b)) {
         Source sources[] = {plain(narrow(a)), plain(narrow(b)), plain(addend)};
@@ -51,7 +51,7 @@ static Wide multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide a
 
 Word sel_multiply_add(Selector *sel, Word a, Word b, Word addend)
 {
-    return multiply_words(sel, a, b, false, (Wide){addend, mach_undef()}).low;
+    return sel_multiply_words(sel, a, b, false, (Wide){addend, mach_undef()}).low;
 }
 
 static Wide factor(Selector *sel, IrValue value)
@@ -67,8 +67,8 @@ static Wide multiply_add(Selector *sel, const IrInst *product, Wide addend)
     Wide a = factor(sel, product->args[0]), b = factor(sel, product->args[1]);
     if (ir_fits_signed(sel->ir, product->args[0], 32) &&
         ir_fits_signed(sel->ir, product->args[1], 32))
-        return multiply_words(sel, a.low, b.low, true, addend);
-    Wide result = multiply_words(sel, a.low, b.low, false, addend);
+        return sel_multiply_words(sel, a.low, b.low, true, addend);
+    Wide result = sel_multiply_words(sel, a.low, b.low, false, addend);
     if (word_is(a.high, 0))
         SWAP(Wide, a, b);
     if (word_is(b.high, 0) && sel_is_vgpr(sel, a.high))
@@ -83,24 +83,26 @@ static Wide multiply_add(Selector *sel, const IrInst *product, Wide addend)
 }
 
 /* base + (index << count), for a per-lane index of 32 bits, is one multiply-add. That takes the
- * time of the four instructions that it replaces, so not where several sums share two of them. */
+ * time of the four instructions that it replaces, so not where fewer will do. */
 static Wide add_scaled(Selector *sel, IrValue base, IrValue offset)
 {
     const IrInst *inst = sel_inst(sel, offset);
-    unsigned most_sharers = sel->chip->constant_bus_reads == 1 ? 3 : 2;
+    /* With one scalar read, the addition of the upper words needs a move too. */
+    bool saves_move = sel->chip->constant_bus_reads == 1 && sel_is_uniform(sel, base);
     if (sel_is_uniform(sel, offset) || inst->block != sel->ir_block ||
-        sel->use_counts[offset] > most_sharers)
+        sel->use_counts[offset] > 1u + saves_move || ir_fits_unsigned(sel->ir, offset, 32))
         return (Wide){0};
     bool shifts = inst->op == IR_SHL && ir_is_const(sel->ir, inst->args[1]);
     unsigned count = shifts ? sel_inst(sel, inst->args[1])->bits % 64 : 0;
     IrValue index = shifts ? inst->args[0] : offset;
-    if (count > 30 || (!shifts && inst->op != IR_SEXT) || !sel_is_vgpr(sel, sel_word(sel, index)))
+    if (count > 30 || (!shifts && (inst->op != IR_SEXT || !saves_move)) ||
+        !sel_is_vgpr(sel, sel_word(sel, index)))
         return (Wide){0};
     bool is_signed = !ir_fits_unsigned(sel->ir, index, 32);
     if (is_signed && !ir_fits_signed(sel->ir, index, 32))
         return (Wide){0};
-    return multiply_words(sel, sel_word(sel, index), mach_constant(1u << count), is_signed,
-                          sel_operand(sel, base));
+    return sel_multiply_words(sel, sel_word(sel, index), mach_constant(1u << count), is_signed,
+                              sel_operand(sel, base));
 }
 
 static Wide add(Selector *sel, const IrInst *inst)
@@ -117,6 +119,15 @@ static Wide add(Selector *sel, const IrInst *inst)
     }
     Wide a = sel_operand(sel, inst->args[0]);
     return sel_add_wide(sel, a, sel_operand(sel, inst->args[1]));
+}
+
+static Wide add_or_multiply(Selector *sel, const IrInst *inst)
+{
+    Wide result = inst->op == IR_MUL ? multiply_add(sel, inst, wide_constant(0)) : add(sel, inst);
+    if (!sel->uniform)
+        sel_remember(sel, (IrOp)inst->op, sel_word(sel, inst->args[0]),
+                     sel_word(sel, inst->args[1]), result.low);
+    return result;
 }
 
 static Wide shift_whole(Selector *sel, IrOp op, Wide value, Word count)
@@ -197,14 +208,14 @@ Wide sel_wide_integer(Selector *sel, const IrInst *inst)
 {
     switch (inst->op) {
     case IR_ADD:
+    case IR_MUL:
+        return add_or_multiply(sel, inst);
     case IR_PTRADD:
         return add(sel, inst);
     case IR_SUB: {
         Wide a = sel_operand(sel, inst->args[0]);
         return add_or_subtract(sel, IR_SUB, a, sel_operand(sel, inst->args[1]));
     }
-    case IR_MUL:
-        return multiply_add(sel, inst, wide_constant(0));
     case IR_AND:
     case IR_OR:
     case IR_XOR: {

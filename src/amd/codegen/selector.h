@@ -35,6 +35,14 @@ typedef struct RecentCopy {
     uint32_t at;
 } RecentCopy;
 
+#define KNOWN_RESULTS 32
+
+typedef struct KnownResult {
+    Word a, b, result;
+    MachBlockId block;
+    IrOp op;
+} KnownResult;
+
 typedef struct RecentAddress {
     Wide base, sum;
     int64_t offset;
@@ -62,6 +70,7 @@ typedef struct Selector {
     const uint32_t *use_counts;
     uint64_t *sign_extended; /* the IR values that some sext reads */
     uint64_t *offsets;       /* and those that some ptradd adds */
+    IrBlockId *last_reader;  /* for each IR value, the last block that reads it; made on demand */
     const MachBlockId *block_of;
     KernelInputs inputs;
     Wide link; /* a routine's return address */
@@ -79,11 +88,14 @@ typedef struct Selector {
     MachBlockId block;
     SourceLoc loc;
     IrValue current; /* the instruction being selected */
+    uint32_t place;  /* where it stands in its block */
     bool uniform;    /* and whether it is */
     Word scc;        /* the latest, and where it was written */
     uint32_t scc_at;
     RecentCopy recent_copies[2][RECENT_COPIES]; /* in SGPRs, and in VGPRs */
     RecentAddress recent_address;
+    KnownResult known_results[KNOWN_RESULTS];
+    MachBlockId last_block_with_results;
     bool uses_lds, has_scalar_global_load, scalar_load_may_be_pending;
 } Selector;
 
@@ -185,6 +197,9 @@ Word sel_not(Selector *sel, Word word);
 
 /* The full-rate 24-bit instruction for an IR multiply, or AMD_NO_OP if its factors may not fit. */
 AmdOp sel_short_multiply(const Selector *sel, const IrInst *multiply, bool with_addend);
+
+/* Whether a shift and an addition or subtraction beat the quarter-rate multiplication. */
+bool sel_multiplies_by_shift(Word factor);
 Word sel_integer(Selector *sel, const IrInst *inst);
 Wide sel_resize(Selector *sel, const IrInst *inst);
 
@@ -203,11 +218,22 @@ void sel_note_part(Selector *sel, AmdOp op, const Source *sources, Word result);
 /* The word itself, with AMD_SELECT_DWORD, if it is no part of another. */
 Part sel_part(const Selector *sel, Word word);
 
-/* On gfx9: replaces the sources that are parts by their wholes, and returns the instruction's
- * `immediate`; or returns 0. */
-uint32_t sel_read_parts(const Selector *sel, AmdOp op, Source sources[2]);
+/* If the instruction can read some sources as parts, fills in `wholes` and returns its `immediate`.
+ * Else returns 0. */
+uint32_t sel_read_parts(const Selector *sel, AmdOp op, const Source *sources, Source wholes[3]);
+
+/* select_reuse.c */
+
+/* For commutative operations. What isn't known is absent. */
+void sel_remember(Selector *sel, IrOp op, Word a, Word b, Word result);
+Word sel_recall(Selector *sel, IrOp op, Word a, Word b);
+
+/* The instruction's result, if it comes with another's. */
+Word sel_reuse(Selector *sel, const IrInst *inst);
 
 /* select_wide.c */
+
+Wide sel_multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide addend);
 
 /* a * b + addend in 32 bits, by the vector unit. */
 Word sel_multiply_add(Selector *sel, Word a, Word b, Word addend);

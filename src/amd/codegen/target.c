@@ -115,6 +115,7 @@ MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const IrFun
                                                  .max_align = 1,
                                                  .cfg = MACH_LOGICAL,
                                                  .spills_to = AMD_CLASS_SCRATCH,
+                                                 .alternates = chip->generation == AMD_GFX11,
                                                  .copy_temporaries = 1};
     target.classes[AMD_CLASS_SCRATCH] = (MachClass){
         .name = "mem", .cfg = MACH_LOGICAL, .spills_to = MACH_NO_CLASS, .is_stacked = true};

@@ -20,9 +20,9 @@ enum {
     AMD_MODIFIER_FLAGS_SHIFT = 6, /* AMD_CLAMP to AMD_DLC */
 };
 
-/* In a VALU instruction's `immediate`: it has the SDWA form, and the two low bytes select its
- * sources' parts. */
-#define AMD_READS_PARTS (1 << 16)
+/* In a VALU instruction's `immediate`: the lower bytes select a part of each source, as in AmdSdwa.
+ */
+#define AMD_READS_PARTS (1 << 24)
 
 /* An instruction's operands are AmdInst's, in order, and then SCC.
  *
