@@ -56,6 +56,18 @@ class UniformPhiTest(CliTest):
         self.assertIn("wrong register allocation", result.stderr)
 
 
+class UniformIdTest(CliTest):
+    def test_it_is_read_in_both_arms(self):
+        self.write("k.cl", "__attribute__((reqd_work_group_size(64, 2, 1)))"
+                           "kernel void k(global int *p, int n) {"
+                           "if (n > 0) p[get_local_id(1)] = get_local_id(1) * n;"
+                           "else p[get_local_id(1)] = (int)get_local_id(1) * 20 / n; }")
+        for n, expected in (3, "0 3"), (-4, "0 -5"):
+            printed = self.cruller("run", "--verify", "--target", "gfx900", "k.cl", "--global",
+                                   "64,2", "--arg", "p=zeros:2", "--arg", f"n={n}", "--print", "p")
+            self.assertEqual(printed.stdout.split(), expected.split())
+
+
 class SelectionTest(CliTest):
     def mnemonics(self, body, *options):
         self.write("k.cl", "kernel void k(global float *p, global uint *u, uint n) {"

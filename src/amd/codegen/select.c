@@ -84,6 +84,19 @@ static Wide select_inst(Selector *sel, IrValue value, const IrInst *inst)
     }
 }
 
+/* A twin serves every later reader of its VGPR, so only the block that defines that may make one.
+ */
+static void settle_uniform(Selector *sel, Wide *result, MachValue first_new)
+{
+    for (unsigned index = 0; index < 2; index++) {
+        Word *word = wide_half(result, index);
+        if (sel_is_vgpr(sel, *word) && word->value < first_new &&
+            !map_get(&sel->twins, word->value))
+            *word = sel_scalar(sel, *word);
+    }
+    sel_add_twins(sel, *result);
+}
+
 static void select_block(Selector *sel, IrBlockId block)
 {
     const U32Array *insts = &ir_block(sel->ir, block)->insts;
@@ -103,9 +116,10 @@ static void select_block(Selector *sel, IrBlockId block)
         sel->current = value;
         sel->place = at;
         sel->uniform = sel_is_uniform(sel, value);
+        MachValue first_new = sel->function->class_of.count;
         sel->values[value] = select_inst(sel, value, inst);
         if (sel->uniform)
-            sel_add_twins(sel, sel->values[value]);
+            settle_uniform(sel, &sel->values[value], first_new);
     }
     sel_leave_block(sel);
 }
