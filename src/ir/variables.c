@@ -100,6 +100,7 @@ static IrValue named(IrVariables *variables, IrVariable variable, IrValue value)
 
 static void cover_blocks(IrVariables *variables)
 {
+    ARRAY_RESERVE(variables->arena, &variables->blocks, variables->function->blocks.count);
     while (variables->blocks.count < variables->function->blocks.count) {
         BlockState state = {.sealed = variables->blocks.count == IR_ENTRY_BLOCK};
         ARRAY_PUSH(variables->arena, &variables->blocks, state);

@@ -10,13 +10,13 @@ typedef struct Layout {
         *mask_blocks; /* how many stand before each IR block: a skip and a change, or a change */
 } Layout;
 
-static void place_blocks(Layout *layout)
+/* Returns how many blocks that makes in all. */
+static uint32_t number_blocks(Layout *layout)
 {
-    mach_add_block(layout->function);
+    uint32_t count = 1;
     IR_FOREACH_BLOCK (block, layout->ir) {
-        for (unsigned i = 0; i < layout->mask_blocks[block]; i++)
-            mach_add_block(layout->function);
-        layout->block_of[block] = mach_add_block(layout->function);
+        count += layout->mask_blocks[block];
+        layout->block_of[block] = count++;
 
         const StructureBlock *shape = &layout->structure[block];
         if (!branch_is_divergent(layout->ir, layout->divergence, block))
@@ -26,6 +26,7 @@ static void place_blocks(Layout *layout)
         else
             layout->mask_blocks[block + 2] = 1;
     }
+    return count;
 }
 
 /* The wave comes to `block` through a change of mask, from the arm before it or round that arm. */
@@ -71,7 +72,10 @@ MachBlockId *mach_lay_out(MachFunction *function, const IrFunction *ir,
                      divergence,
                      ARENA_ZEROED(arena, MachBlockId, ir->blocks.count),
                      ARENA_ZEROED(arena, uint8_t, ir->blocks.count)};
-    place_blocks(&layout);
+    uint32_t count = number_blocks(&layout);
+    ARRAY_RESERVE(function->arena, &function->blocks, count);
+    while (function->blocks.count < count)
+        mach_add_block(function);
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++)
         mach_add_edge(function, cfg, 0, layout.block_of[IR_ENTRY_BLOCK]);
     IR_FOREACH_BLOCK (block, ir)

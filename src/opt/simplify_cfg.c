@@ -12,7 +12,7 @@ enum {
 typedef struct Tidier {
     IrFunction *function;
     Replacements replacements;
-    Map phi_by_hash;
+    U32Array phis; /* a hash table of one block's */
     bool changed, changed_edges, replaced_phi;
 } Tidier;
 
@@ -35,26 +35,44 @@ static IrValue only_input(Tidier *tidier, IrValue phi)
     return !has_undef || ir_op_is(ir_inst(function, only)->op, IR_FLOATING) ? only : 0;
 }
 
+/* Empties the table, and makes it over twice as large as the block has phis. */
+static void expect_phis(Tidier *tidier, IrBlockId block)
+{
+    uint32_t count = 1;
+    IR_FOREACH_PHI (phi, tidier->function, block)
+        count++;
+    uint32_t size = 4u << log2_floor(count);
+    tidier->phis.count = 0;
+    ARRAY_RESERVE(tidier->replacements.arena, &tidier->phis, size);
+    memset(tidier->phis.items, 0, size * sizeof(IrValue));
+    tidier->phis.count = size;
+}
+
 static IrValue equal_phi(Tidier *tidier, IrValue phi)
 {
     const IrInst *inst = ir_inst(tidier->function, phi);
-    uint64_t hash = inst->block;
+    uint64_t hash = 0;
     IR_FOREACH_ARG (arg, inst)
         hash = hash * UINT64_C(0x100000001b3) + *arg;
-    uint32_t *known = map_slot(tidier->replacements.arena, &tidier->phi_by_hash, hash);
-    const IrInst *other = ir_inst(tidier->function, *known);
-    if (*known && *known != phi && replacements_resolve(&tidier->replacements, *known) == *known &&
-        other->block == inst->block &&
-        !memcmp(ir_args(other), ir_args(inst), inst->arg_count * sizeof(IrValue)))
-        return *known;
-    *known = phi;
-    return 0;
+    for (uint32_t at = hash_u64(hash);; at++) {
+        IrValue *known = &tidier->phis.items[at & (tidier->phis.count - 1)];
+        if (!*known) {
+            *known = phi;
+            return 0;
+        }
+        if (!memcmp(ir_args(ir_inst(tidier->function, *known)), ir_args(inst),
+                    inst->arg_count * sizeof(IrValue)))
+            return *known;
+    }
 }
 
 static void simplify_phis(Tidier *tidier, IrBlockId block)
 {
     IrFunction *function = tidier->function;
     U32Array *insts = &ir_block(function, block)->insts;
+    if (ir_inst(function, insts->items[0])->op != IR_PHI)
+        return;
+    expect_phis(tidier, block);
     uint32_t kept = 0, at = 0;
     for (; ir_inst(function, insts->items[at])->op == IR_PHI; at++) {
         IrValue phi = insts->items[at];
