@@ -11,34 +11,54 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #endif
 
-/* Chunks are powers of two, so that one which is handed back fits the next request of its class. */
+/* A small chunk is a power of two, and waits for the next request of its size when it is handed
+ * back. A large one fits its block, and goes back to the pages. Poisoned memory can't go there. */
 struct ArenaChunk {
     ArenaChunk *next;
-    size_t size_log2;
+    size_t size;
 };
 
 enum {
-    FIRST_CHUNK_LOG2 = 12,
-    USUAL_CHUNK_LOG2 = 16
+    FIRST_CHUNK = 4 << 10,
+    USUAL_CHUNK = 64 << 10
 };
 
-static ArenaChunk *take_chunk(Job *job, unsigned size_log2)
+static bool is_small(size_t size)
 {
+    return RED_ZONE || size < USUAL_CHUNK;
+}
+
+/* Of at least that size. */
+static ArenaChunk *take_chunk(Job *job, size_t size)
+{
+    unsigned size_log2 = log2_floor(size - 1) + 1;
     ArenaChunk *chunk = job->spare_chunks[size_log2];
     if (chunk) {
         job->spare_chunks[size_log2] = chunk->next;
         return chunk;
     }
-    chunk = pages_take(&job->pages, (size_t)1 << size_log2);
+    size = is_small(size) ? (size_t)1 << size_log2 : align_up(size, FIRST_CHUNK);
+    chunk = pages_take(&job->pages, size);
     if (!chunk)
         job_out_of_memory(job);
-    chunk->size_log2 = size_log2;
+    chunk->size = size;
     return chunk;
+}
+
+static void hand_back(Job *job, ArenaChunk *chunk)
+{
+    if (!is_small(chunk->size)) {
+        pages_put_back(&job->pages, chunk, chunk->size);
+        return;
+    }
+    ArenaChunk **spare = &job->spare_chunks[log2_floor(chunk->size)];
+    chunk->next = *spare;
+    *spare = chunk;
 }
 
 static char *chunk_end(ArenaChunk *chunk)
 {
-    return (char *)chunk + ((size_t)1 << chunk->size_log2);
+    return (char *)chunk + chunk->size;
 }
 
 /* Leaves only `size` bytes at `block` in use. */
@@ -50,7 +70,7 @@ static void poison_around(ArenaChunk *chunk, void *block, size_t size)
 
 Arena *arena_create(Job *job)
 {
-    ArenaChunk *chunk = take_chunk(job, FIRST_CHUNK_LOG2);
+    ArenaChunk *chunk = take_chunk(job, FIRST_CHUNK);
     chunk->next = NULL;
     Arena *arena = (Arena *)(chunk + 1);
     poison_around(chunk, arena, sizeof *arena);
@@ -74,8 +94,7 @@ void arena_destroy(Arena *arena)
     for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
         poison_around(chunk, chunk, 0);
-        chunk->next = job->spare_chunks[chunk->size_log2];
-        job->spare_chunks[chunk->size_log2] = chunk;
+        hand_back(job, chunk);
     }
 }
 
@@ -92,8 +111,8 @@ void *arena_alloc_slow(Arena *arena, size_t size)
     if (size >> (JOB_CHUNK_CLASSES - 2))
         job_out_of_memory(arena->job);
     size_t padded = align_up(size, 8) + RED_ZONE;
-    unsigned needed = log2_floor(padded + sizeof(ArenaChunk) - 1) + 1;
-    unsigned usual = MIN((unsigned)arena->chunks->size_log2 + 2, (unsigned)USUAL_CHUNK_LOG2);
+    size_t needed = padded + sizeof(ArenaChunk);
+    size_t usual = MIN(arena->chunks->size * 4, (size_t)USUAL_CHUNK);
     ArenaChunk *chunk = take_chunk(arena->job, RED_ZONE ? needed : MAX(needed, usual));
     chunk->next = arena->chunks;
     arena->chunks = chunk;
