@@ -68,6 +68,16 @@ static void poison_around(ArenaChunk *chunk, void *block, size_t size)
     ASAN_UNPOISON_MEMORY_REGION(block, size);
 }
 
+static void enlist(Job *job, Arena *arena)
+{
+    arena->job = job;
+    arena->newer = NULL;
+    arena->older = job->arenas;
+    if (job->arenas)
+        job->arenas->newer = arena;
+    job->arenas = arena;
+}
+
 Arena *arena_create(Job *job)
 {
     ArenaChunk *chunk = take_chunk(job, FIRST_CHUNK);
@@ -76,12 +86,8 @@ Arena *arena_create(Job *job)
     poison_around(chunk, arena, sizeof *arena);
     *arena = (Arena){.next = (char *)(arena + 1),
                      .end = RED_ZONE ? (char *)(arena + 1) : chunk_end(chunk),
-                     .job = job,
-                     .chunks = chunk,
-                     .older = job->arenas};
-    if (job->arenas)
-        job->arenas->newer = arena;
-    job->arenas = arena;
+                     .chunks = chunk};
+    enlist(job, arena);
     return arena;
 }
 
@@ -96,6 +102,22 @@ void arena_destroy(Arena *arena)
         poison_around(chunk, chunk, 0);
         hand_back(job, chunk);
     }
+}
+
+void arena_adopt_all(Job *job, Job *other)
+{
+    while (other->arenas) {
+        Arena *arena = other->arenas;
+        other->arenas = arena->older;
+        enlist(job, arena);
+    }
+    for (unsigned size_log2 = 0; size_log2 < JOB_CHUNK_CLASSES; size_log2++) {
+        for (ArenaChunk *chunk; (chunk = other->spare_chunks[size_log2]);) {
+            other->spare_chunks[size_log2] = chunk->next;
+            hand_back(job, chunk);
+        }
+    }
+    pages_adopt(&job->pages, &other->pages);
 }
 
 void arena_release_all(Job *job)

@@ -14,6 +14,9 @@ struct Arena {
 Arena *arena_create(Job *job);
 void arena_destroy(Arena *arena);
 
+/* Gives `job` all the memory of `other`, with its arenas. Can't fail. */
+void arena_adopt_all(Job *job, Job *other);
+
 /* For job_release(). */
 void arena_release_all(Job *job);
 

@@ -110,6 +110,23 @@ void pages_put_back(Pages *pages, void *start, size_t size)
         join_next(before);
 }
 
+void pages_adopt(Pages *pages, Pages *other)
+{
+    for (PageRun *run = other->runs, *next; run; run = next) {
+        next = run->next;
+        run->next = pages->runs;
+        pages->runs = run;
+    }
+    for (PageGap *gap = other->gaps, *next; gap; gap = next) {
+        next = gap->next;
+        pages_put_back(pages, gap, gap->size);
+    }
+    if (other->next != other->end)
+        pages_put_back(pages, other->next, (size_t)(other->end - other->next));
+    pages->taken += other->taken;
+    *other = (Pages){0};
+}
+
 void pages_release(Pages *pages)
 {
     for (PageRun *run = pages->runs, *next; run; run = next) {

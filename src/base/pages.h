@@ -25,4 +25,7 @@ void *pages_take(Pages *pages, size_t size);
 /* Any part of what was taken, for later requests. */
 void pages_put_back(Pages *pages, void *start, size_t size);
 
+/* Takes over all that `other` has, in use or not. */
+void pages_adopt(Pages *pages, Pages *other);
+
 void pages_release(Pages *pages);

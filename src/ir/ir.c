@@ -93,10 +93,26 @@ IrValue ir_float_const(IrFunction *function, IrType type, double value)
                     type == IR_B32 ? float_to_bits((float)value) : double_to_bits(value));
 }
 
+static uint32_t *floating_slot(IrFunction *function, IrOp op, IrType type, uint32_t index)
+{
+    return map_slot(function->arena, &function->floating[OTHER_FLOATING],
+                    map_pair(op << 8 | type, index));
+}
+
+void ir_reindex_addresses(IrFunction *function)
+{
+    Map old = function->floating[OTHER_FLOATING];
+    function->floating[OTHER_FLOATING] = (Map){0};
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        const IrInst *inst = ir_inst(function, old.entries[i].value);
+        if (old.entries[i].value)
+            *floating_slot(function, inst->op, inst->type, inst->index) = old.entries[i].value;
+    }
+}
+
 static IrValue floating(IrFunction *function, IrOp op, IrType type, uint32_t index)
 {
-    uint32_t *known = map_slot(function->arena, &function->floating[OTHER_FLOATING],
-                               map_pair(op << 8 | type, index));
+    uint32_t *known = floating_slot(function, op, type, index);
     if (!*known)
         *known = append(function, (IrInst){.op = op, .type = type, .width = 1, .index = index});
     return *known;

@@ -260,6 +260,9 @@ IrValue ir_undef(IrFunction *function, IrType type);
 IrValue ir_slot_address(IrFunction *function, uint32_t slot);
 IrValue ir_global_address(IrFunction *function, uint32_t global);
 
+/* Needed once the `index` of a global's address has been changed. */
+void ir_reindex_addresses(IrFunction *function);
+
 /* A copy of `proto` with proto->arg_count `args`, in no block's list yet. Folds nothing. */
 IrValue ir_add_inst(IrFunction *function, const IrInst *proto, const IrValue *args);
 

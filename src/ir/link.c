@@ -112,29 +112,42 @@ static void add_chosen(IrModule *result, const Input *input)
     for (Symbol *symbol = input->functions; symbol < end; symbol++) {
         if (symbol->chosen != symbol)
             continue;
-        if (symbol->function)
-            symbol->function->module = result;
         symbol->index = symbol->function ? ir_add_function(result, symbol->function)
                                          : ir_add_global(result, *symbol->global);
     }
 }
 
-/* The result's globals share their lists of relocations with the inputs'. */
-static void renumber(const Input *input)
+void ir_move_function(IrFunction *function, const IrModule *module, const IrRenumbering *numbers)
 {
-    for (uint32_t i = 0; i < input->module->functions.count; i++) {
-        ARRAY_FOREACH (IrInst, inst, &input->functions[i].function->insts) {
-            if (inst->op == IR_CALL)
-                inst->index = input->functions[inst->index].chosen->index;
-            else if (inst->op == IR_GLOBAL)
-                inst->index = input->globals[inst->index].chosen->index;
-            else if (inst->op == IR_PRINTF)
-                inst->index += input->first_format;
-        }
+    const IrModule *old = function->module;
+    function->module = module;
+    if (!old->functions.count && !old->globals.count && !old->formats.count)
+        return;
+    ARRAY_FOREACH (IrInst, inst, &function->insts) {
+        if (inst->op == IR_CALL)
+            inst->index = numbers->functions[inst->index];
+        else if (inst->op == IR_GLOBAL)
+            inst->index = numbers->globals[inst->index];
+        else if (inst->op == IR_PRINTF)
+            inst->index += numbers->first_format;
     }
+    ir_reindex_addresses(function);
+}
+
+/* The result's globals share their lists of relocations with the inputs'. */
+static void renumber(const Linker *linker, const Input *input)
+{
+    uint32_t function_count = input->module->functions.count;
+    uint32_t count = function_count + input->module->globals.count;
+    uint32_t *indices = ARENA_UNINIT(linker->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        indices[i] = input->functions[i].chosen->index;
+    IrRenumbering numbers = {indices, indices + function_count, input->first_format};
+    for (uint32_t i = 0; i < function_count; i++)
+        ir_move_function(input->functions[i].function, linker->result, &numbers);
     ARRAY_FOREACH (const IrGlobal, global, &input->module->globals)
         ARRAY_FOREACH (IrRelocation, relocation, &global->relocations)
-            relocation->global = input->globals[relocation->global].chosen->index;
+            relocation->global = numbers.globals[relocation->global];
 }
 
 void ir_link_modules(Buffer *out, IrModule *const *modules, uint32_t count)
@@ -149,7 +162,7 @@ void ir_link_modules(Buffer *out, IrModule *const *modules, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         add_chosen(linker.result, &inputs[i]);
     for (uint32_t i = 0; i < count; i++)
-        renumber(&inputs[i]);
+        renumber(&linker, &inputs[i]);
     ir_print_module(out, linker.result);
     arena_destroy(linker.arena);
 }

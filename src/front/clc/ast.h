@@ -82,7 +82,6 @@ struct Expr {
         Expr *right;
         uint64_t lanes;
         uint32_t offset, count;
-        uint32_t global; /* the lowering's: 1 + a string's index in the module */
     };
     Expr *operands[];
 };
@@ -183,8 +182,8 @@ struct Symbol {
         StdName builtin;
         const char *feature; /* that an unsupported type belongs to */
     };
-    /* The lowering's: a variable's first IrVariable, its address, or 1 + its global; and for
-     * which of the functions lowered that holds. */
+    /* The lowering's: a private variable's first IrVariable or its address, and for which of the
+     * functions lowered that holds. */
     uint32_t storage, epoch;
 };
 
@@ -208,7 +207,6 @@ struct Function {
     SourceLoc end;
     uint32_t label_count;
     uint64_t *backward_labels; /* the set of those that a later goto names */
-    uint32_t lowered;          /* the lowering's: 1 + its index in the module */
 };
 
 typedef Function *FunctionRef;

@@ -7,7 +7,7 @@
 IrModule *clc_compile(Job *job, const ClcInput *input)
 {
     Arena *tree = arena_create(job);
-    IrModule *module = lower_program(job, input, parse_program(tree, input));
+    IrModule *module = lower_program(input, parse_program(tree, input));
     arena_destroy(tree);
     return module;
 }

@@ -20,6 +20,20 @@ StdLibrary *std_library_create(IrModule *module, const Options *options)
     return library;
 }
 
+uint32_t std_library_adopt(StdLibrary *library, const StdLibrary *other, uint32_t index)
+{
+    const MapEntry *entry = other->declared.entries;
+    while (entry->value != index + 1)
+        entry++;
+    uint32_t *known = map_slot(library->module->arena, &library->declared, entry->key);
+    if (!*known) {
+        IrFunction *declaration = other->module->functions.items[index];
+        declaration->module = library->module;
+        *known = ir_add_function(library->module, declaration) + 1;
+    }
+    return *known - 1;
+}
+
 static bool is_unsafe(const Options *options)
 {
     return options->unsafe_math || options->fast_relaxed_math;

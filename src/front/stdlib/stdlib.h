@@ -53,6 +53,9 @@ StdMatch std_resolve(StdName name, const StdType *args, unsigned arg_count, StdO
 typedef struct StdLibrary StdLibrary;
 StdLibrary *std_library_create(IrModule *module, const Options *options);
 
+/* The index in our module of what `other` declared as `index` in its own. May take that over. */
+uint32_t std_library_adopt(StdLibrary *library, const StdLibrary *other, uint32_t index);
+
 /* args[i] holds the components of argument i; a bool is a b1. May add blocks, which it seals, and
  * slots and functions. `variables` may be null. */
 void std_emit_call(StdLibrary *library, IrBuilder *builder, IrVariables *variables,

@@ -36,50 +36,61 @@ static uint32_t add_variable(Lowering *lowering, const Symbol *variable)
         return ir_add_global(module, global);
     if (type->kind == TYPE_ARRAY)
         global.align = MAX(global.align, MIN(1U << log2_floor(global.size), USEFUL_ALIGNMENT));
-    if (global.space != IR_SPACE_LOCAL)
-        ARRAY_PUSH(lowering->arena, &lowering->variables_to_fill, variable);
     return ir_add_global(module, global);
 }
 
-IrPointer lower_global(Lowering *lowering, Symbol *variable)
+static uint32_t add_string(IrModule *module, const Expr *string)
 {
-    if (!variable->storage)
-        variable->storage = 1 + add_variable(lowering, variable);
-    return global_pointer(lowering, variable->storage - 1, variable->type);
+    uint32_t size = string->type->size;
+    IrGlobal global = {.name = arena_printf(module->arena, "string.%u", module->globals.count),
+                       .space = IR_SPACE_CONSTANT,
+                       .size = MAX(size, 1),
+                       .align = 4,
+                       .bytes = (uint8_t *)arena_string(module->arena, string->chars, size),
+                       .loc = string->loc};
+    return ir_add_global(module, global);
 }
 
-void lower_export_global(Lowering *lowering, Symbol *variable)
+uint32_t lower_global_index(Lowering *lowering, GlobalOrigin origin)
 {
-    if (!variable->storage)
-        variable->storage = 1 + add_variable(lowering, variable);
-    lowering->module->globals.items[variable->storage - 1].linkage = IR_EXPORTED;
-}
-
-IrPointer lower_string(Lowering *lowering, Expr *string)
-{
-    IrModule *module = lowering->module;
-    if (!string->global) {
-        uint32_t size = string->type->size;
-        IrGlobal global = {.name = arena_printf(module->arena, "string.%u", module->globals.count),
-                           .space = IR_SPACE_CONSTANT,
-                           .size = MAX(size, 1),
-                           .align = 4,
-                           .bytes = (uint8_t *)arena_string(module->arena, string->chars, size),
-                           .loc = string->loc};
-        string->global = 1 + ir_add_global(module, global);
+    uintptr_t key = origin.variable ? (uintptr_t)origin.variable : (uintptr_t)origin.string;
+    uint32_t *known = map_slot(lowering->arena, &lowering->indices, key);
+    if (!*known) {
+        *known = 1 + (origin.variable ? add_variable(lowering, origin.variable)
+                                      : add_string(lowering->module, origin.string));
+        ARRAY_PUSH(lowering->arena, &lowering->origins, origin);
     }
-    return global_pointer(lowering, string->global - 1, string->type);
+    return *known - 1;
+}
+
+IrPointer lower_global(Lowering *lowering, const Symbol *variable)
+{
+    uint32_t index = lower_global_index(lowering, (GlobalOrigin){.variable = variable});
+    return global_pointer(lowering, index, variable->type);
+}
+
+void lower_export_global(Lowering *lowering, const Symbol *variable)
+{
+    uint32_t index = lower_global_index(lowering, (GlobalOrigin){.variable = variable});
+    lowering->module->globals.items[index].linkage = IR_EXPORTED;
+}
+
+IrPointer lower_string(Lowering *lowering, const Expr *string)
+{
+    uint32_t index = lower_global_index(lowering, (GlobalOrigin){.string = string});
+    return global_pointer(lowering, index, string->type);
 }
 
 typedef struct Image {
     const Symbol *variable;
+    uint32_t index;
     uint8_t *bytes;
     uint32_t written; /* nothing has been put at or after this */
 } Image;
 
 static IrGlobal *image_global(Lowering *lowering, const Image *image)
 {
-    return &lowering->module->globals.items[image->variable->storage - 1];
+    return &lowering->module->globals.items[image->index];
 }
 
 /* Undoes whatever an earlier designator put in the range. */
@@ -149,11 +160,14 @@ static void put_value(Lowering *lowering, Image *image, uint32_t offset, const E
 
 void lower_fill_globals(Lowering *lowering)
 {
-    if (!lowering->variables_to_fill.count)
+    if (!lowering->origins.count)
         return;
     lower_begin_function(lowering, ir_function_create(lowering->job, lowering->module, ""), true);
-    for (uint32_t i = 0; i < lowering->variables_to_fill.count; i++) {
-        Image image = {.variable = lowering->variables_to_fill.items[i]};
+    for (uint32_t i = 0; i < lowering->origins.count; i++) {
+        const Symbol *variable = lowering->origins.items[i].variable;
+        if (!variable || !variable->is_defined || variable->type->space == IR_SPACE_LOCAL)
+            continue;
+        Image image = {.variable = variable, .index = i};
         IrGlobal *global = image_global(lowering, &image);
         global->bytes = image.bytes = arena_zalloc(lowering->module->arena, global->size);
         lowering->builder.loc = image.variable->loc;

@@ -9,22 +9,32 @@
 #include "front/clc/ast.h"
 #include "front/clc/clc.h"
 
-IrModule *lower_program(Job *job, const ClcInput *input, Program *program);
+IrModule *lower_program(const ClcInput *input, Program *program);
 
 typedef struct PendingFunction {
     const Function *source;
     IrFunction *function;
+    uint32_t index; /* in the module */
 } PendingFunction;
+
+/* What a global of the module stands for: one of these two. */
+typedef struct GlobalOrigin {
+    const Symbol *variable;
+    const Expr *string;
+} GlobalOrigin;
 
 typedef struct Lowering {
     Job *job;
-    Arena *arena; /* the tree's */
+    Arena *arena; /* for what the module doesn't keep */
     const ClcInput *input;
-    Types *types;
+    Types *types; /* null in a draft, which must not change them */
     IrModule *module;
     StdLibrary *library;
     ARRAY(PendingFunction) functions;
-    ARRAY(const Symbol *) variables_to_fill;
+    uint32_t kernels_end;        /* among those */
+    ARRAY(GlobalOrigin) origins; /* by global */
+    Map indices;               /* from the address of a callee or an origin, to its index plus 1 */
+    size_t instructions;       /* made so far */
     ARRAY(const Expr *) spine; /* a stack of the left-leaning chains being lowered */
 
     /* Of the function being lowered. */
@@ -52,13 +62,28 @@ typedef struct Place {
 
 /* module.c */
 
+/* With an empty module. */
+Lowering lowering_create(Arena *arena, const ClcInput *input);
+
+/* A function with parameters and no body, in no module's list yet. `kernel` is null for a callee.
+ */
+IrFunction *lower_declare(Lowering *lowering, const Function *source, const char *name,
+                          const KernelSignature *kernel);
+
+void lower_function(Lowering *lowering, const Function *source, IrFunction *function);
+
 /* The index of the function in the module, which gets its body later. */
-uint32_t lower_callee(Lowering *lowering, Function *callee, SourceLoc loc);
+uint32_t lower_callee(Lowering *lowering, const Function *callee, SourceLoc loc);
 
 void lower_begin_function(Lowering *lowering, IrFunction *function, bool simplify);
 
 /* A copy that outlives the tree; null stays null. */
 const char *lower_keep(Lowering *lowering, const char *text);
+
+/* drafts.c */
+
+/* Lowers some of `functions` from `first` on, if threads would pay. Returns how many. */
+uint32_t lower_in_parallel(Lowering *lowering, uint32_t first);
 
 /* globals.c */
 
@@ -69,9 +94,12 @@ static inline bool symbol_is_in_module(const Symbol *variable)
            (variable->is_table && !variable->is_assigned && !variable->is_exposed);
 }
 
-IrPointer lower_global(Lowering *lowering, Symbol *variable);
-void lower_export_global(Lowering *lowering, Symbol *variable);
-IrPointer lower_string(Lowering *lowering, Expr *string);
+/* Adds the global to the module if it is new. */
+uint32_t lower_global_index(Lowering *lowering, GlobalOrigin origin);
+
+IrPointer lower_global(Lowering *lowering, const Symbol *variable);
+void lower_export_global(Lowering *lowering, const Symbol *variable);
+IrPointer lower_string(Lowering *lowering, const Expr *string);
 void lower_fill_globals(Lowering *lowering);
 
 /* place.c */

@@ -31,26 +31,10 @@ static const char *callable_name(Lowering *lowering, const Function *source)
     return lower_keep(lowering, buffer_string(&name));
 }
 
-static void add_function(Lowering *lowering, const Function *source, IrFunction *function)
+static void declare_callee(const Lowering *lowering, const Function *source, IrFunction *function)
 {
-    function->loc = source->loc;
-    function->inlining = source->inlining;
-    ir_add_function(lowering->module, function);
-    if (source->is_defined)
-        ARRAY_PUSH(lowering->arena, &lowering->functions, (PendingFunction){source, function});
-}
-
-uint32_t lower_callee(Lowering *lowering, Function *callee, SourceLoc loc)
-{
-    if (callee->lowered)
-        return callee->lowered - 1;
-    if (!callee->is_defined && !(lowering->input->is_library && callee->is_exported))
-        job_fail(lowering->job, loc, "function '%s' is declared but never defined",
-                 callee->name->chars);
-    IrFunction *function =
-        ir_function_create(lowering->job, lowering->module, callable_name(lowering, callee));
-    function->is_internal = lowering->input->is_library && !callee->is_exported;
-    const Type *type = callee->type;
+    function->is_internal = lowering->input->is_library && !source->is_exported;
+    const Type *type = source->type;
     IrType address = ir_pointer_type(IR_SPACE_PRIVATE);
     if (type->base->kind == TYPE_RECORD)
         ir_add_param(function, address);
@@ -63,9 +47,47 @@ uint32_t lower_callee(Lowering *lowering, Function *callee, SourceLoc loc)
         for (unsigned component = 0; component < param->components; component++)
             ir_add_param(function, type_to_ir(param));
     }
-    add_function(lowering, callee, function);
-    callee->lowered = lowering->module->functions.count;
-    return callee->lowered - 1;
+}
+
+IrFunction *lower_declare(Lowering *lowering, const Function *source, const char *name,
+                          const KernelSignature *kernel)
+{
+    IrFunction *function = ir_function_create(lowering->job, lowering->module, name);
+    function->loc = source->loc;
+    function->inlining = source->inlining;
+    function->kernel = kernel;
+    if (!kernel)
+        declare_callee(lowering, source, function);
+    for (uint32_t i = 0; kernel && i < source->type->length; i++) {
+        const Type *type = source->type->params[i]->type;
+        ir_add_param(function,
+                     type->components == 1 ? type_to_ir(type) : ir_pointer_type(IR_SPACE_ARGUMENT));
+    }
+    return function;
+}
+
+static uint32_t add_function(Lowering *lowering, const Function *source, const char *name,
+                             const KernelSignature *kernel)
+{
+    IrFunction *function = lower_declare(lowering, source, name, kernel);
+    uint32_t index = ir_add_function(lowering->module, function);
+    if (source->is_defined)
+        ARRAY_PUSH(lowering->arena, &lowering->functions,
+                   (PendingFunction){source, function, index});
+    return index;
+}
+
+uint32_t lower_callee(Lowering *lowering, const Function *callee, SourceLoc loc)
+{
+    uint32_t *known = map_slot(lowering->arena, &lowering->indices, (uintptr_t)callee);
+    if (*known)
+        return *known - 1;
+    if (!callee->is_defined && !(lowering->input->is_library && callee->is_exported))
+        job_fail(lowering->job, loc, "function '%s' is declared but never defined",
+                 callee->name->chars);
+    const char *name = lowering->types ? callable_name(lowering, callee) : "";
+    *known = 1 + add_function(lowering, callee, name, NULL);
+    return *known - 1;
 }
 
 static const KernelSignature *keep_signature(Lowering *lowering, const KernelSignature *source)
@@ -87,14 +109,8 @@ static const KernelSignature *keep_signature(Lowering *lowering, const KernelSig
 static void add_kernel(Lowering *lowering, const Function *source)
 {
     const KernelSignature *kernel = keep_signature(lowering, source->signature);
-    IrFunction *function = ir_function_create(lowering->job, lowering->module, kernel->name);
-    function->kernel = kernel;
-    for (uint32_t i = 0; i < source->type->length; i++) {
-        const Type *type = source->type->params[i]->type;
-        ir_add_param(function,
-                     type->components == 1 ? type_to_ir(type) : ir_pointer_type(IR_SPACE_ARGUMENT));
-    }
-    add_function(lowering, source, function);
+    add_function(lowering, source, kernel->name, kernel);
+    lowering->kernels_end = lowering->functions.count;
 }
 
 /* A struct stays where it arrived, unless that is read-only and the body needs more. */
@@ -150,11 +166,10 @@ void lower_begin_function(Lowering *lowering, IrFunction *function, bool simplif
     ir_begin_block(&lowering->builder, entry);
 }
 
-static void lower_function(Lowering *lowering, PendingFunction pending)
+void lower_function(Lowering *lowering, const Function *source, IrFunction *function)
 {
-    const Function *source = pending.source;
     lowering->source = source;
-    lower_begin_function(lowering, pending.function, lowering->input->options->optimise);
+    lower_begin_function(lowering, function, lowering->input->options->optimise);
     lowering->labels = ARENA_ZEROED(lowering->scratch, IrBlockId, source->label_count);
     receive_params(lowering);
     lower_statements(lowering, source->body);
@@ -164,19 +179,36 @@ static void lower_function(Lowering *lowering, PendingFunction pending)
     }
     ir_variables_finish(lowering->variables);
     arena_destroy(lowering->scratch);
-    ir_sort_blocks(pending.function);
+    ir_sort_blocks(function);
+    lowering->instructions += function->insts.count;
 }
 
-IrModule *lower_program(Job *job, const ClcInput *input, Program *program)
+Lowering lowering_create(Arena *arena, const ClcInput *input)
 {
-    IrModule *module = ir_module_create(job);
+    IrModule *module = ir_module_create(arena->job);
     module->flush_denormals = input->options->denorms_are_zero;
-    Lowering lowering = {.job = job,
-                         .arena = program->types.arena,
-                         .input = input,
-                         .types = &program->types,
-                         .module = module,
-                         .library = std_library_create(module, input->options)};
+    return (Lowering){.job = arena->job,
+                      .arena = arena,
+                      .input = input,
+                      .module = module,
+                      .library = std_library_create(module, input->options)};
+}
+
+static void lower_functions(Lowering *lowering)
+{
+    for (uint32_t next = 0; next < lowering->functions.count;) {
+        uint32_t count = lower_in_parallel(lowering, next);
+        if (!count)
+            lower_function(lowering, lowering->functions.items[next].source,
+                           lowering->functions.items[next].function);
+        next += MAX(count, 1);
+    }
+}
+
+IrModule *lower_program(const ClcInput *input, Program *program)
+{
+    Lowering lowering = lowering_create(program->types.arena, input);
+    lowering.types = &program->types;
     ARRAY_FOREACH (FunctionRef, definition, &program->definitions) {
         Function *source = *definition;
         if (source->is_kernel)
@@ -186,8 +218,7 @@ IrModule *lower_program(Job *job, const ClcInput *input, Program *program)
     }
     for (uint32_t i = 0; input->is_library && i < program->exported_variables.count; i++)
         lower_export_global(&lowering, program->exported_variables.items[i]);
-    for (uint32_t i = 0; i < lowering.functions.count; i++)
-        lower_function(&lowering, lowering.functions.items[i]);
+    lower_functions(&lowering);
     lower_fill_globals(&lowering);
-    return module;
+    return lowering.module;
 }

@@ -139,7 +139,7 @@ Place lower_place(Lowering *lowering, const Expr *designator)
     case EXPR_VARIABLE:
         return lower_variable(lowering, designator->symbol);
     case EXPR_STRING:
-        return place_in_memory(lower_string(lowering, (Expr *)designator), designator->type);
+        return place_in_memory(lower_string(lowering, designator), designator->type);
     case EXPR_FIELD:
     case EXPR_INDEX:
         return part_in_memory(lowering, designator);
