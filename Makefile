@@ -98,6 +98,7 @@ bench: all
 	@$(call BENCH,resources) --hashcat $(AMD_SAMPLE)
 	@cmake --log-level=WARNING $(BUILD) && ninja -C $(BUILD) time_shader
 	@$(call BENCH,aco)
+	@$(call BENCH,scaling)
 	@$(call BENCH,simulator)
 
 bench-full: bench
