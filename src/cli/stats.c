@@ -24,6 +24,8 @@ static const char help[] =
     "  instrs, bytes       the size of the code\n"
     "  sgprs, vgprs        scalar and vector registers\n"
     "  s-spills, v-spills  how many of each kind are spilled\n"
+    "  simd, grfs          on Intel, lanes to a thread and registers\n"
+    "  r-spills, f-spills  on Intel, spilled registers and flags\n"
     "  lds                 bytes of local memory for a work-group\n"
     "  private, scratch    bytes for a work-item: its variables in memory; those and its spills\n"
     "  waves               how many fit on one SIMD\n";
