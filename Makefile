@@ -36,7 +36,7 @@ all:
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)"
-	@test -n "$(DESTDIR)" || test "$$(id -u)" != 0 || ldconfig
+	-@test -n "$(DESTDIR)" || test "$$(id -u)" != 0 || /sbin/ldconfig
 
 package: all
 	@scripts/install-packages $(PACKAGING_PACKAGES)

@@ -16,18 +16,32 @@ static size_t utf8_size(const uint8_t *at, size_t left)
     return is_out_of_range ? 0 : size;
 }
 
-void json_put_chars(Buffer *out, const char *chars, size_t size)
+void json_put_text(Buffer *out, const char *text, size_t size)
 {
-    buffer_putc(out, '"');
     for (size_t done = 0; done < size;) {
-        const uint8_t *at = (const uint8_t *)chars + done;
-        size_t plain = *at < ' ' || strchr("\"\\<", *at) ? 0 : utf8_size(at, size - done);
+        const uint8_t *at = (const uint8_t *)text + done;
+        size_t plain = utf8_size(at, size - done);
         if (plain)
             buffer_append(out, at, plain);
         else
-            buffer_printf(out, *at == '\n' ? "\\n" : "\\u%04x", *at);
+            buffer_printf(out, "\\u%04x", *at);
         done += MAX(plain, 1);
     }
+}
+
+void json_put_chars(Buffer *out, const char *chars, size_t size)
+{
+    buffer_putc(out, '"');
+    size_t done = 0;
+    for (size_t at = 0; at < size; at++) {
+        if ((uint8_t)chars[at] < ' ' || strchr("\"\\<", chars[at])) {
+            json_put_text(out, chars + done, at - done);
+            buffer_printf(out, chars[at] == '\n' ? "\\n" : "\\u%04x", chars[at]);
+            done = at + 1;
+        }
+    }
+    if (done < size)
+        json_put_text(out, chars + done, size - done);
     buffer_putc(out, '"');
 }
 

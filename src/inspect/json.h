@@ -3,8 +3,11 @@
 
 #include "base/buffer.h"
 
-/* A quoted string, which is also safe inside an HTML script element. File names and sources need
- * not be UTF-8: stray bytes are taken for Latin-1. */
+/* Text as it is. File names and sources need not be UTF-8: stray bytes are taken for Latin-1, and
+ * escaped. */
+void json_put_text(Buffer *out, const char *text, size_t size);
+
+/* Likewise, as a quoted string, which is also safe inside an HTML script element. */
 void json_put_chars(Buffer *out, const char *chars, size_t size);
 
 /* The same, or null for a null pointer. */

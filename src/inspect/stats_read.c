@@ -2,6 +2,7 @@
 #include "inspect/stats.h"
 
 #include "base/encoding.h"
+#include "inspect/json.h"
 
 #include <jansson.h>
 
@@ -67,10 +68,13 @@ static void read_rows(Job *job, void *data)
 StatsRows stats_read_json(Arena *arena, const char *name, const char *bytes, size_t size)
 {
     text_decode(arena, name, &bytes, &size);
+    Buffer text = {.arena = arena};
+    json_put_text(&text, bytes, size);
     json_error_t error;
-    Reading reading = {.arena = arena,
-                       .name = name,
-                       .root = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, &error)};
+    Reading reading = {
+        .arena = arena,
+        .name = name,
+        .root = json_loadb(buffer_string(&text), text.size, JSON_REJECT_DUPLICATES, &error)};
     if (!reading.root)
         job_fail(arena->job, NO_LOC, "%s:%d:%d: not the JSON of 'cruller stats --json': %s", name,
                  error.line, error.column, error.text);

@@ -76,7 +76,7 @@ class AsPeopleSaveThem(CliTest):
             self.check_each_way(name, text, command)
 
     def test_statistics(self):
-        text = self.cruller("stats", "--json", "k.cl").stdout
+        text = self.cruller("stats", "--json", self.write("Größe.cl", SOURCE).name).stdout
         self.write("before.json", text)
         self.check_each_way("é s.json", text, ["diff", "before.json", "é s.json"],
                             but=["tabs and form feeds"])  # JSON has no form feeds
