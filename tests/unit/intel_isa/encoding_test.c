@@ -161,6 +161,27 @@ static Buffer random_code(Arena *arena, IntelGeneration generation, bool compact
     return code;
 }
 
+/* Bytes that encode again as themselves could still have lost a field on their first way. */
+static void random_instructions_decode_to_themselves(void **state)
+{
+    uint64_t seed = 3;
+    for (unsigned count = 0; count < 2 * RANDOM_INSTRUCTIONS;) {
+        IntelGeneration generation = (IntelGeneration)(count % INTEL_GENERATION_COUNT);
+        const IntelChip *chip = chip_of(generation);
+        IntelInst inst = random_inst(&seed, generation), decoded;
+        if (inst.lanes == 1) /* the stride then means nothing, and not every format holds it */
+            inst.dst.horizontal = 1;
+        if (intel_validate(chip, &inst))
+            continue;
+        uint8_t bytes[INTEL_MAX_INST_BYTES];
+        unsigned size = intel_encode(chip, &inst, bytes);
+        assert_int_equal(intel_decode(chip, bytes, size, &decoded), size);
+        assert_string_equal(text_of(*state, generation, &decoded),
+                            text_of(*state, generation, &inst));
+        count++;
+    }
+}
+
 /* iga64 must also find no fault in a region that the validator lets through. */
 static void random_instructions_match_iga(void **state)
 {
@@ -353,6 +374,7 @@ static void messages_are_as_igc_sends_them(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        ARENA_TEST(random_instructions_decode_to_themselves),
         ARENA_TEST(random_instructions_match_iga),
         ARENA_TEST(the_other_instructions_match_iga),
         ARENA_TEST(igc_code_is_valid_and_round_trips),
