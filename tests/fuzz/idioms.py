@@ -41,6 +41,7 @@ def bit_field(rng):
         f"($0 >> {left} & {mask:#x}u)", f"($0 >> $1 & {mask:#x}u)", "($0 & (1u << $1) - 1)",
         f"($0 & {mask:#x}u | $1 & {mask ^ 0xffffffff:#x}u)", "($0 | 1u << $1)",
         "($0 & ~(1u << $1))", "(uint)(($0 >> $1 & 1u) != 0)", "((1u << $0) - 1 << $1)",
+        "(uint)((int2)(int)$0 < 0).x",
         "(popcount($0) + $1)", "(31 - clz($0))", "popcount(~$0 & $0 - 1)",
         f"(uint)(upsample($0, $1) >> ($1 & {rng.choice([31, 24, 63])}))"]), [UINT, UINT]
 
@@ -67,9 +68,17 @@ def carry(rng):
         (f"(uint)(($0 << {rng.randint(1, 40)}) + $1 >> 20)", [ULONG, ULONG])])
 
 
+def chain_of_choices(rng):
+    """Tests for every value of a small number, so the last choice is never taken."""
+    mask, text = rng.choice([1, 3]), "7u"
+    for number in rng.sample(range(mask + 1), mask + 1):
+        text = f"(($0 & {mask}u) == {number} ? {rng.choice(['$1', '$2', '5u'])} : {text})"
+    return text, [UINT] * 3
+
+
 def integer_idiom(rng):
     return rng.choice([byte_gather, byte_swap, three_operands, three_operands, three_operands,
-                       bit_field, bit_field, product, product, carry])(rng)
+                       bit_field, bit_field, product, product, carry, chain_of_choices])(rng)
 
 
 def approximation(rng):

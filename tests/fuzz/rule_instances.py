@@ -11,7 +11,6 @@ import functools
 import re
 
 from .datatypes import BOOL, FLOAT, HALF, UINT, ULONG
-from .exact_floats import CONTRACT
 from .launch import ABSENT_WORD, opaque
 from .operations import wrapping
 from .rules import POINTER, all_rules, typings
@@ -112,7 +111,7 @@ class Instance:
 
     def value(self, letter, t):
         if t == POINTER:
-            return f"({BYTE_POINTER})in + 512 + {self.child(UINT)} % 64u"
+            return f"({BYTE_POINTER})in + ({opaque(32)} * 16 + {self.child(UINT)} % 64u)"
         if t == BOOL:
             return f"{self.child(UINT)} % 3u == 1" if self.rng.random() < 0.5 else self.child(t)
         if self.is_small and "nuw" in self.flags:
@@ -163,6 +162,8 @@ class Instance:
     def other(self, name, t, a, b=None, c=None):
         if name == "not":
             return f"{'!' if t == BOOL else '~'}{a}"
+        if name == "select" and t == BOOL and self.rng.random() < 0.5:
+            return f"({{ bool held = {c}, other = {b}; if ({a}) held = other; held; }})"
         if name == "select" and (t == BOOL or self.rng.random() < 0.3):
             return f"({a} ? {b} : {c})"
         if name == "select":
@@ -188,9 +189,9 @@ class Instance:
             return f"{FUNCTIONS[name]}({', '.join(operands)})"
         if name == "f2u":
             self.guards.append(f"{operands[0]} >= 0")
-        if name == "f2s" or name == "sext" and source == BOOL:
-            return f"{'-' * (name == 'sext')}({node.type.signed}){operands[0]}"
-        return operands[0]
+        if name == "sext" and source == BOOL:
+            return self.rng.choice([f"-(int){operands[0]}", f"select(0, -1, (int){operands[0]})"])
+        return f"({node.type.signed}){operands[0]}" if name == "f2s" else operands[0]
 
     def expression(self, node, counted_bits=0):
         if node.operands:
@@ -219,7 +220,7 @@ def is_expressible(rng, pattern):
     floats = {node.type for node in nodes if node.type.kind == "float"}
     if floats - set(rng.precisions) or flags and HALF in floats:
         return False
-    if floats and not rng.floats and not flags or "fast" in flags and rng.floats:
+    if floats and bool(flags) == bool(rng.floats):
         return False
     if flags & {"nsw", "nuw"} and any(node.flags and node.type.bits < 32 for node in nodes):
         return False
@@ -241,7 +242,8 @@ def instance(writer, context):
     rng = writer.rng
     rules = all_rules()
     if rng.random() < 0.4:  # few programs can hold these
-        rules = rules_with(".fast" if not rng.floats else "fconvert" * (len(rng.floats) > 1))
+        rules = rules_with("fconvert" * (len(rng.floats) > 1) if rng.floats else
+                           rng.choice([".fast"] * 5 + [".contract"]))
     rule = rng.choice(rules)
     if not rule.condition and rng.random() < 0.5:  # one with a condition needs more tries
         rule = rng.choice(rules)
@@ -252,7 +254,7 @@ def instance(writer, context):
     target, spread = writer.uint_target(context, Spread.NONE)
     made = Instance(writer, rule, pattern, spread)
     opening = f"if ({' && '.join(made.guards)}) " * bool(made.guards)
-    lines = ["{", *[CONTRACT] * ("contract" in made.flags), *made.declarations,
+    lines = ["{", *made.declarations,
              f"{opening}{{ {type_text(pattern.type)} got = {made.text}; "
              f"$0 += {made.result(pattern.type)}; }}", "}"]
     return Node("\n".join(lines), target, *made.children)
