@@ -10,8 +10,8 @@
 
 static DivergenceRules divergence_rules(const void *chip)
 {
-    (void)chip;
-    return (DivergenceRules){.uniform_for_whole_group = true};
+    return (DivergenceRules){.uniform_for_whole_group = true,
+                             .waves_run_in_step = ((const IntelChip *)chip)->fuses_eus};
 }
 
 static void prepare(const KernelRequest *request)

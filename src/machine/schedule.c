@@ -73,7 +73,7 @@ static unsigned find_distance(Scheduler *scheduler, uint32_t at, MachDemand *ext
         if ((inst[1].flags & MACH_GLUED) && moves != scheduler->moves[distance - 1])
             break;
         if (moves) {
-            if (inst->latency || (inst->flags & MACH_KEEP))
+            if (inst->latency || inst->reads || (inst->flags & MACH_KEEP))
                 break;
             take_along(scheduler, inst, &growing);
         } else if (!has_room(scheduler, at - distance, &growing)) {

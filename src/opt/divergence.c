@@ -145,8 +145,7 @@ static IrBlockId varies_from(const Analysis *analysis, const IrInst *inst)
 static void visit(Analysis *analysis, IrValue value)
 {
     const IrInst *inst = ir_inst(analysis->function, value);
-    bool minds_control =
-        analysis->rules.uniform_for_whole_group && (inst->op == IR_LOAD || inst->op == IR_BRANCH);
+    bool minds_control = analysis->rules.waves_run_in_step && inst->op == IR_BRANCH;
     bool may_be_under_divergence = minds_control && !analysis->function->kernel;
     if (analysis->rules.nothing_uniform || may_be_under_divergence || is_source(analysis, inst))
         make_divergent(analysis, value, value);

@@ -20,10 +20,12 @@ typedef struct Divergence {
 /* What a target can hold once for a wave. */
 typedef struct DivergenceRules {
     unsigned subgroup_width; /* 0 if it isn't known yet */
-    /* For hardware on which two waves run in step, so that one may go through code with no lane on.
-     * Only what the whole work-group agrees on is uniform. Under a divergent branch no load or
-     * branch is, nor in a routine, and nothing that leaves a divergent loop. */
+    /* Only what the whole work-group agrees on is uniform, and nothing that leaves a divergent
+     * loop. */
     bool uniform_for_whole_group;
+    /* Two waves take each jump together, and one may go through code with no lane on. So no branch
+     * is uniform under a divergent one, nor in a routine. */
+    bool waves_run_in_step;
     bool nothing_uniform; /* but constants and arguments */
 } DivergenceRules;
 

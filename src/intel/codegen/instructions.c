@@ -3,9 +3,6 @@
  * register first. */
 #include "intel/codegen/selector.h"
 
-/* Three GRFs, which stay taken until the last loop that reads them. */
-#define MAX_HOISTED_HELPERS 24
-
 static MachInstList *current_list(const IntelSelector *sel)
 {
     return &mach_block(sel->function, sel->block)->insts;
@@ -50,21 +47,32 @@ static Word emit_helper(IntelSelector *sel, const Helper *helper)
     return result;
 }
 
+static const Helper *find_among(const Helper *helpers, unsigned count, const Helper *wanted)
+{
+    for (const Helper *helper = helpers; helper < helpers + count; helper++)
+        if (mach_same(helper->first, wanted->first) && mach_same(helper->second, wanted->second) &&
+            helper->op == wanted->op && (!helper->block || helper->block == wanted->block))
+            return helper;
+    return NULL;
+}
+
 /* What a loop needs, and depends on no instruction, is made in the prologue while there is room. */
 static Word find_helper(IntelSelector *sel, unsigned op, Word first, Word second)
 {
-    uint64_t key = (uint64_t)first.value << 32 | (second.value ^ op << 24);
-    Helper *helper = &sel->helpers[hash_u64(key) % COUNT_OF(sel->helpers)];
-    if (helper->op == op && mach_same(helper->first, first) && mach_same(helper->second, second) &&
-        (!helper->block || helper->block == sel->block))
-        return helper->result;
+    Helper wanted = {.first = first, .second = second, .op = op, .block = sel->block};
+    const Helper *found = find_among(sel->hoisted, sel->hoisted_count, &wanted);
+    if (found || (found = find_among(sel->recent, COUNT_OF(sel->recent), &wanted)))
+        return found->result;
     bool hoists = sel->loops.count && first.kind != MACH_VALUE && second.kind != MACH_VALUE &&
-                  sel->hoisted_helpers < MAX_HOISTED_HELPERS;
-    sel->hoisted_helpers += hoists;
-    Helper made = {.first = first, .second = second, .op = op, .block = hoists ? 0 : sel->block};
-    made.result = emit_helper(sel, &made);
-    *helper = made;
-    return made.result;
+                  sel->hoisted_count < MAX_HOISTED_HELPERS;
+    if (hoists)
+        wanted.block = 0;
+    wanted.result = emit_helper(sel, &wanted);
+    if (hoists)
+        sel->hoisted[sel->hoisted_count++] = wanted;
+    else
+        sel->recent[sel->recent_count++ % COUNT_OF(sel->recent)] = wanted;
+    return wanted.result;
 }
 
 Word pick_in_register(IntelSelector *sel, Word word)
@@ -176,7 +184,8 @@ Wide pick_operation(IntelSelector *sel, Operation *operation)
     uint16_t modifiers = 0;
     IntelForm form = {.type = operation->type,
                       .condition = operation->condition,
-                      .function = operation->function};
+                      .function = operation->function,
+                      .result_byte = operation->byte};
     unsigned use_count = place_inputs(sel, operation, uses, &form, &modifiers);
     bool is_predicated = operation->predicate.flag.kind != MACH_ABSENT;
     if (operation->kept.kind != MACH_ABSENT)

@@ -100,8 +100,8 @@ void lower_synchronisation(Emitter *emitter, const MachInst *inst);
 void lower_end(Emitter *emitter);
 void lower_across_lanes(Emitter *emitter, const MachInst *inst);
 
-/* Sets the uniform flag to the enabled lanes in which `source` isn't 0. */
-void emit_ballot(Emitter *emitter, uint8_t flag, MachOperand source);
+/* In all lanes, on or off. */
+void emit_clear_flag(Emitter *emitter, uint8_t flag);
 
 /* Appends the blocks' code to `all`, with the branches between. A jump within a block is relative
  * until then.

@@ -75,6 +75,7 @@ static void lower_slice(const Alu *alu, Slice slice)
                                  type, 8 / intel_type_bytes(type));
     IntelOperand dst =
         alu->result ? emitter_operand(emitter, *alu->result, slice, type) : null_of(type);
+    dst.byte += (int)alu->form.result_byte;
     /* A three-source instruction can't name every word of a register. */
     bool is_staged = alu->result && (has_doubles(alu) || (alu->source_count == 3 && dst.byte % 8));
     if (is_staged)

@@ -79,11 +79,38 @@ static void exchange(Emitter *emitter, Slice slice, MachOperand a, MachOperand b
     store(emitter, slice, b, aside);
 }
 
+/* A comparison can give its outcome as a number too. Says whether the one just emitted now does. */
+static bool copy_by_comparison(Emitter *emitter, const CopyStep *step)
+{
+    unsigned slices = (emitter->frame.simd + 15) / 16;
+    if (step->exchange || emitter_class(emitter, step->from) != INTEL_CLASS_FLAG ||
+        emitter_class(emitter, step->to) != INTEL_CLASS_LANE || emitter->out->count < slices)
+        return false;
+    IntelCodeInst *code = &emitter->out->items[emitter->out->count - slices];
+    FOREACH_SLICE(slice, emitter, false, 16)
+    {
+        const IntelInst *test = &code[slice.first / 16].inst;
+        if (test->op != INTEL_CMP || test->predicate || !intel_is_null(&test->dst) ||
+            test->flag != emitter_flag(emitter, step->from) || test->lanes != slice.lanes ||
+            test->first_lane != slice.first || intel_type_bytes((IntelType)test->dst.type) != 4)
+            return false;
+    }
+    FOREACH_SLICE(slice, emitter, false, 16)
+    {
+        IntelOperand *dst = &code[slice.first / 16].inst.dst;
+        dst->file = INTEL_GRF;
+        dst->reg = emitter_operand(emitter, step->to, slice, INTEL_D).reg;
+    }
+    return true;
+}
+
 void lower_parallel_copy(Emitter *emitter, const MachInst *copy)
 {
     copy_orderer_order(&emitter->orderer, copy);
     ARRAY_FOREACH (CopyStep, step, &emitter->orderer.steps) {
         emitter->loc = step->loc;
+        if (copy_by_comparison(emitter, step))
+            continue;
         FOREACH_SLICE(slice, emitter, emitter_class(emitter, step->to) == INTEL_CLASS_UNIFORM, 16)
         (step->exchange ? exchange : move)(emitter, slice, step->to, step->from);
     }

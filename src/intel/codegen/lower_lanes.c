@@ -7,18 +7,18 @@ static IntelOperand flag_register(const Emitter *emitter, uint8_t flag)
                   emitter->frame.simd == 32 ? INTEL_UD : INTEL_UW, 0);
 }
 
-void emit_ballot(Emitter *emitter, uint8_t flag, MachOperand source)
+void emit_clear_flag(Emitter *emitter, uint8_t flag)
 {
     IntelOperand whole = flag_register(emitter, flag);
     emit_mov(emitter, UNIFORM_SLICE, whole, immediate_of(0, (IntelType)whole.type));
-    FOREACH_SLICE(slice, emitter, false, 16)
-    emit_test(emitter, slice, flag, emitter_operand(emitter, source, slice, INTEL_D));
 }
 
 static void lower_ballot(Emitter *emitter, const MachInst *inst)
 {
     uint8_t flag = emitter_flag(emitter, inst->operands[1]);
-    emit_ballot(emitter, flag, mach_uses(inst)[0]);
+    emit_clear_flag(emitter, flag);
+    FOREACH_SLICE(slice, emitter, false, 16)
+    emit_test(emitter, slice, flag, emitter_operand(emitter, mach_uses(inst)[0], slice, INTEL_D));
     IntelOperand votes = emitter_temporary(emitter, 0, UNIFORM_SLICE, INTEL_UD);
     emit_mov(emitter, UNIFORM_SLICE, votes, flag_register(emitter, flag));
     FOREACH_SLICE(slice, emitter, false, 16)

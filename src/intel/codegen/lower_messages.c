@@ -11,6 +11,24 @@ static unsigned other_half(unsigned temporary)
     return HALF_THE_TEMPORARIES - temporary;
 }
 
+static void note_enabled_lanes(Emitter *emitter, MachOperand flag)
+{
+    emit_clear_flag(emitter, emitter_flag(emitter, flag));
+    IntelOperand any = grf_at(0, INTEL_UW, 0);
+    IntelInst *test =
+        emit_inst(emitter, INTEL_CMP, (Slice){0, emitter->frame.simd}, null_of(INTEL_UW), any, any);
+    test->condition = INTEL_EQ;
+    test->flag = emitter_flag(emitter, flag);
+}
+
+static void predicate_on_any_lane(const Emitter *emitter, MachOperand flag, bool inverted)
+{
+    unsigned simd = emitter->frame.simd;
+    IntelInst *inst = &ARRAY_LAST(emitter->out).inst;
+    emit_predicate(inst, emitter_flag(emitter, flag), inverted);
+    inst->predicate = simd == 8 ? INTEL_ANY8H : simd == 16 ? INTEL_ANY16H : INTEL_ANY32H;
+}
+
 /* A reply takes a register for each word even for one lane, so it can't go where uniforms live. */
 static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage message)
 {
@@ -21,7 +39,13 @@ static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage me
     if (!is_global)
         emit_mov(emitter, UNIFORM_SLICE, address,
                  emitter_operand(emitter, mach_uses(inst)[0], UNIFORM_SLICE, INTEL_UD));
+    MachOperand guard = inst->operands[inst->def_count - 1];
+    bool is_guarded = emitter_class(emitter, guard) == INTEL_CLASS_UNIFORM_FLAG;
+    if (is_guarded)
+        note_enabled_lanes(emitter, guard);
     emit_send(emitter, UNIFORM_SLICE, message, address, address, null_of(INTEL_UD));
+    if (is_guarded)
+        predicate_on_any_lane(emitter, guard, false);
     MACH_FOREACH_DEF (def, inst)
         if (!def->kill)
             emit_mov(emitter, UNIFORM_SLICE, emitter_operand(emitter, *def, UNIFORM_SLICE, INTEL_D),
@@ -141,14 +165,11 @@ void lower_synchronisation(Emitter *emitter, const MachInst *inst)
         meet(emitter);
         return;
     }
-    uint8_t flag = emitter_flag(emitter, inst->operands[0]);
-    unsigned simd = emitter->frame.simd;
     IntelOperand none = {0};
-    emit_ballot(emitter, flag, mach_constant(1));
+    note_enabled_lanes(emitter, inst->operands[0]);
     uint32_t jump = emitter->out->count;
-    IntelInst *skip = emit_inst(emitter, INTEL_JMPI, UNIFORM_SLICE, none, none, none);
-    emit_predicate(skip, flag, true);
-    skip->predicate = simd == 8 ? INTEL_ANY8H : simd == 16 ? INTEL_ANY16H : INTEL_ANY32H;
+    emit_inst(emitter, INTEL_JMPI, UNIFORM_SLICE, none, none, none);
+    predicate_on_any_lane(emitter, inst->operands[0], true);
     meet(emitter);
     emitter->out->items[jump].inst.jip = (int32_t)(emitter->out->count - jump);
 }

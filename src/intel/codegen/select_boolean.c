@@ -71,7 +71,19 @@ static Operation test_of(IntelSelector *sel, IrValue value, bool inverted)
     value = mach_strip_not(sel->ir, value, &inverted);
     if (can_compare_again(sel, value, inverted))
         return flag_test_of(sel, pick_inst(sel, value), inverted);
-    return compare_words(as_number(sel, value), mach_constant(0), inverted ? INTEL_EQ : INTEL_NE);
+    IntelCondition condition = inverted ? INTEL_EQ : INTEL_NE;
+    const IrInst *inst = pick_inst(sel, value);
+    if ((inst->op == IR_AND || inst->op == IR_OR) && !is_divergent(&sel->divergence, value) &&
+        pick_absorbable(sel, value, (IrOp)inst->op))
+        return as_test(pick_binary(sel, inst->op == IR_AND ? INTEL_AND : INTEL_OR, INTEL_D, inst),
+                       condition);
+    return compare_words(as_number(sel, value), mach_constant(0), condition);
+}
+
+static bool is_last_written(const IntelSelector *sel, Word flag)
+{
+    const MachInstList *list = &mach_block(sel->function, sel->block)->insts;
+    return list->count && ARRAY_LAST(list).def_count && mach_same(*ARRAY_LAST(list).operands, flag);
 }
 
 Predicate pick_predicate(IntelSelector *sel, IrValue condition)
@@ -79,7 +91,10 @@ Predicate pick_predicate(IntelSelector *sel, IrValue condition)
     Predicate predicate = {0};
     condition = mach_strip_not(sel->ir, condition, &predicate.inverted);
     predicate.flag = pick_word(sel, condition);
-    if (!pick_is_in(sel, predicate.flag, INTEL_CLASS_FLAG)) {
+    /* Made right where it is read, a flag leaves the few that there are to others. */
+    if (!pick_is_in(sel, predicate.flag, INTEL_CLASS_FLAG) ||
+        (sel->use_counts[condition] == 1 && can_compare_again(sel, condition, false) &&
+         !is_last_written(sel, predicate.flag))) {
         Operation test = test_of(sel, condition, false);
         predicate.flag = pick_operation(sel, &test).low;
     }

@@ -1,5 +1,8 @@
 /* Floating point: what is left once the operations that Intel lacks have been lowered. */
+#include "base/float_bits.h"
 #include "intel/codegen/selector.h"
+
+#include <float.h>
 
 typedef struct FloatForm {
     uint8_t op, condition, function;
@@ -74,8 +77,51 @@ static Wide convert(IntelSelector *sel, const IrInst *inst)
     return pick_operation(sel, &move);
 }
 
+/* The other factor of a product with `*condition ? scale : 1`, or 0. Sets a condition that is 0. */
+static IrValue unscaled(const IntelSelector *sel, const IrInst *product, float scale,
+                        IrValue *condition)
+{
+    for (unsigned side = 0; product->op == IR_FMUL && side < 2; side++) {
+        const IrInst *choice = pick_inst(sel, product->args[side]);
+        if (choice->op == IR_SELECT && (!*condition || *condition == choice->args[0]) &&
+            pick_is_constant(sel, choice->args[1], float_to_bits(scale)) &&
+            pick_is_constant(sel, choice->args[2], float_to_bits(1))) {
+            *condition = choice->args[0];
+            return product->args[!side];
+        }
+    }
+    return 0;
+}
+
+/* The IR's native roots may flush denormals, so those are scaled up first, and the root back again.
+ * Intel's take them, as its own compiler counts on. Returns the root without that, or absent. */
+static Word unscaled_root(IntelSelector *sel, const IrInst *product, IrOp op, float scale_back)
+{
+    IrValue condition = 0, root = unscaled(sel, product, scale_back, &condition);
+    if (!root || pick_inst(sel, root)->op != op)
+        return (Word){0};
+    IrValue x = unscaled(sel, pick_inst(sel, pick_inst(sel, root)->args[0]), 0x1p32F, &condition);
+    const IrInst *test = pick_inst(sel, condition);
+    if (!x || test->op != IR_FLT || test->args[0] != x ||
+        !pick_is_constant(sel, test->args[1], float_to_bits(FLT_MIN)))
+        return (Word){0};
+    Operation math = {.op = INTEL_MATH,
+                      .type = INTEL_F,
+                      .function = forms[op].function,
+                      .inputs = {pick_float_input(sel, test, 0)},
+                      .result = true};
+    return pick_operation(sel, &math).low;
+}
+
 Wide pick_float(IntelSelector *sel, const IrInst *inst)
 {
+    if (inst->op == IR_FMUL && inst->type == IR_B32) {
+        Word root = unscaled_root(sel, inst, IR_NATIVE_SQRT, 0x1p-16F);
+        if (root.kind == MACH_ABSENT)
+            root = unscaled_root(sel, inst, IR_NATIVE_RSQRT, 0x1p16F);
+        if (root.kind != MACH_ABSENT)
+            return narrow(root);
+    }
     if (inst->op == IR_FNEG || inst->op == IR_FABS)
         return change_sign(sel, inst);
     if (ir_op_is(inst->op, IR_CONVERSION))

@@ -26,11 +26,6 @@ static const IntegerForm forms[IR_OP_COUNT] = {
     [IR_SMULHI] = {INTEL_MULTIPLY_HIGH, INTEL_D, 0},
 };
 
-static bool is_constant(const IntelSelector *sel, IrValue value, uint64_t bits)
-{
-    return ir_is_const(sel->ir, value) && pick_inst(sel, value)->bits == bits;
-}
-
 static IntelType narrow_type(unsigned bytes, bool is_signed)
 {
     return bytes == 1 ? (is_signed ? INTEL_B : INTEL_UB) : is_signed ? INTEL_W : INTEL_UW;
@@ -53,15 +48,15 @@ static Input masked_part(IntelSelector *sel, const IrInst *inst)
     IrValue word = inst->args[0];
     const IrInst *shift = inst;
     if (inst->op == IR_AND) {
-        bytes = is_constant(sel, inst->args[1], UINT8_MAX)    ? 1
-                : is_constant(sel, inst->args[1], UINT16_MAX) ? 2
-                                                              : 0;
+        bytes = pick_is_constant(sel, inst->args[1], UINT8_MAX)    ? 1
+                : pick_is_constant(sel, inst->args[1], UINT16_MAX) ? 2
+                                                                   : 0;
         if (!bytes)
             return (Input){0};
         shift = pick_inst(sel, word);
     }
     for (unsigned at = 1; at < 4 && (shift->op == IR_LSHR || shift->op == IR_ASHR); at++) {
-        if (is_constant(sel, shift->args[1], (uint64_t)8 * at) &&
+        if (pick_is_constant(sel, shift->args[1], (uint64_t)8 * at) &&
             (bytes ? at % bytes == 0 : at > 1)) {
             byte = at;
             word = shift->args[0];
@@ -131,24 +126,52 @@ static Word step_if(IntelSelector *sel, IrValue start, IrValue condition, uint32
     return pick_operation(sel, &add).low;
 }
 
+/* A per-lane value plus a word. */
+static Word add_to(IntelSelector *sel, IrValue value, Word addend)
+{
+    if (word_is(addend, 0))
+        return pick_word(sel, value);
+    const IrInst *product = pick_absorbable_product(sel, value);
+    if (product)
+        return pick_multiply(sel, product, addend);
+    Operation add = operation_of(INTEL_ADD, INTEL_D, addend, addend);
+    add.inputs[0] = pick_part(sel, value, INTEL_D);
+    return pick_operation(sel, &add).low;
+}
+
+/* (x + a) + b is x + (a + b), which for scalars leaves one addition to the lanes. */
+static Word add_scalar(IntelSelector *sel, IrValue value, Word scalar)
+{
+    const IrInst *sum = pick_inst(sel, value);
+    bool is_sum = sum->op == IR_ADD || sum->op == IR_PTRADD;
+    for (unsigned side = 0; is_sum && sum->block == sel->ir_block && side < 2; side++) {
+        Word inner = pick_word(sel, sum->args[side]);
+        if (pick_is_scalar(sel, inner) && is_divergent(&sel->divergence, sum->args[!side]) &&
+            (sel->use_counts[value] == 1 || word_is(inner, 0)))
+            return add_to(sel, sum->args[!side], pick_scalar(sel, INTEL_ADD, inner, scalar));
+    }
+    return add_to(sel, value, scalar);
+}
+
 static Word add_or_subtract(IntelSelector *sel, const IrInst *inst)
 {
     bool subtracts = inst->op == IR_SUB;
+    Word words[] = {pick_word(sel, inst->args[0]), pick_word(sel, inst->args[1])};
     for (unsigned side = subtracts; side < 2 && !sel->uniform; side++) {
-        const IrInst *carry = pick_absorbable(sel, inst->args[side], IR_ZEXT);
+        IrValue value = inst->args[side];
+        const IrInst *carry = pick_absorbable(sel, value, IR_ZEXT);
         if (carry && ir_type_of(sel->ir, carry->args[0]) == IR_B1)
             return step_if(sel, inst->args[!side], carry->args[0], subtracts ? UINT32_MAX : 1);
-        const IrInst *product = subtracts ? NULL : pick_absorbable_product(sel, inst->args[side]);
-        if (product)
-            return pick_multiply(sel, product, pick_word(sel, inst->args[!side]));
+        if (!subtracts && pick_is_scalar(sel, words[!side]))
+            return add_scalar(sel, value, words[!side]);
+        if (!subtracts && pick_absorbable_product(sel, value))
+            return add_to(sel, value, words[!side]);
     }
-    Word a = pick_word(sel, inst->args[0]), b = pick_word(sel, inst->args[1]);
-    if (!subtracts &&
-        (word_is(a, 0) || word_is(b, 0) || (pick_is_scalar(sel, a) && b.kind == MACH_CONSTANT)))
-        return pick_add(sel, a, b);
+    if (!subtracts && sel->uniform)
+        return pick_add(sel, words[0], words[1]);
     Operation add = pick_binary(sel, INTEL_ADD, INTEL_D, inst);
     if (subtracts) {
-        add.inputs[1] = input_of(b, INTEL_D);
+        add.inputs[1] = input_of(words[1], INTEL_D);
         add.inputs[1].neg = true;
     }
     return pick_operation(sel, &add).low;
@@ -166,18 +189,16 @@ static Word divide(IntelSelector *sel, const IrInst *inst)
 static Word funnel(IntelSelector *sel, const IrInst *inst)
 {
     Word high = pick_word(sel, inst->args[0]), low = pick_word(sel, inst->args[1]);
-    Word count = pick_word(sel, inst->args[2]), rest;
+    Word count = pick_word(sel, inst->args[2]);
     if (mach_same(high, low) && sel->unit->chip->generation >= INTEL_XE_LP)
         return pick_op2(sel, INTEL_ROR, INTEL_UD, low, count);
-    if (count.kind != MACH_CONSTANT) {
-        /* In two steps, since a shift by 32 would be none. */
-        high = pick_op2(sel, INTEL_SHL, INTEL_UD, high, mach_constant(1));
-        rest = pick_op1(sel, INTEL_NOT, INTEL_D, count);
-    } else if (count.value % 32) {
-        rest = mach_constant(32 - count.value % 32);
-    } else {
-        return low;
-    }
+    if (count.kind == MACH_CONSTANT)
+        return count.value % 32 ? pick_shift_and_add(sel, high, 32 - count.value % 32,
+                                                     pick_op2(sel, INTEL_SHR, INTEL_UD, low, count))
+                                : low;
+    /* In two steps, since a shift by 32 would be none. */
+    high = pick_op2(sel, INTEL_SHL, INTEL_UD, high, mach_constant(1));
+    Word rest = pick_op1(sel, INTEL_NOT, INTEL_D, count);
     high = pick_op2(sel, INTEL_SHL, INTEL_UD, high, rest);
     return pick_op2(sel, INTEL_OR, INTEL_D, high, pick_op2(sel, INTEL_SHR, INTEL_UD, low, count));
 }

@@ -72,11 +72,15 @@ static MachInst *send(const Access *access, IntelMessage message, unsigned offse
         uses[INTEL_MESSAGE_DATA + i] = mach_with(word, i && in_place ? MACH_FOLLOWS : 0);
     }
 
-    MachInst *inst = pick_append(sel, INTEL_MESSAGE, result_count + address.needs_flag,
+    /* A thread with no lane on may have any address, which only global memory minds. */
+    bool guarded = sel->uniform && access->surface == INTEL_SURFACE_A64 && pick_may_be_idle(sel);
+    MachInst *inst = pick_append(sel, INTEL_MESSAGE, result_count + (address.needs_flag || guarded),
                                  INTEL_MESSAGE_DATA + data_count);
     memcpy(mach_uses(inst), uses, inst->use_count * sizeof *uses);
     inst->modifiers = address.modifiers;
-    if (address.needs_flag)
+    if (guarded)
+        inst->operands[result_count] = pick_guard_flag(sel);
+    else if (address.needs_flag)
         inst->operands[result_count] = pick_carry_flag(sel);
     for (unsigned i = 0; i < result_count; i++)
         inst->operands[i] =
@@ -150,15 +154,23 @@ uint32_t pick_load(IntelSelector *sel, const IrInst *inst)
     return first;
 }
 
-/* Puts a narrow component above the `filled` bytes of a word. */
-static Word append_narrow(IntelSelector *sel, Word word, unsigned filled, Word component)
+/* Puts a component of `size` bytes above the `filled` bytes of a word. */
+static Word append_narrow(IntelSelector *sel, Word word, unsigned filled, IrValue component,
+                          unsigned size)
 {
-    uint32_t mask = (uint32_t)low_mask(filled * 8);
-    if (word.kind == MACH_CONSTANT && component.kind == MACH_CONSTANT)
-        return mach_constant((word.value & mask) | component.value << filled * 8);
-    Word above = pick_op2(sel, INTEL_SHL, INTEL_UD, component, mach_constant(filled * 8));
-    return pick_op2(sel, INTEL_OR, INTEL_UD, above,
-                    pick_op2(sel, INTEL_AND, INTEL_UD, word, mach_constant(mask)));
+    const IntelComponent *loaded = pick_component(sel, component);
+    Word bits = loaded ? loaded->word : pick_word(sel, component);
+    uint8_t byte = loaded ? loaded->byte : 0;
+    if (mach_same(word, bits) && byte == filled)
+        return word;
+    if (word.kind == MACH_CONSTANT && bits.kind == MACH_CONSTANT)
+        return mach_constant((word.value & (uint32_t)low_mask(filled * 8)) |
+                             bits.value >> byte * 8 << filled * 8);
+    Operation move = operation_of(INTEL_MOV, size == 1 ? INTEL_UB : INTEL_UW, bits, (Word){0});
+    move.inputs->byte = byte;
+    move.byte = (uint8_t)filled;
+    move.kept = pick_in_class(sel, INTEL_CLASS_LANE, word);
+    return pick_operation(sel, &move).low;
 }
 
 void pick_store(IntelSelector *sel, const IrInst *inst)
@@ -171,9 +183,10 @@ void pick_store(IntelSelector *sel, const IrInst *inst)
         Word words[MAX_PIECE_WORDS] = {0};
         bytes = piece_bytes(&access, offset);
         for (unsigned at = 0; at < bytes; at += MIN(size, 4u)) {
-            Wide value = pick_value(sel, components[(offset + at) / size]);
-            Word part = *wide_half(&value, (offset + at) % size != 0);
-            words[at / 4] = at % 4 ? append_narrow(sel, words[at / 4], at % 4, part) : part;
+            IrValue component = components[(offset + at) / size];
+            Wide value = pick_value(sel, component);
+            words[at / 4] = at % 4 ? append_narrow(sel, words[at / 4], at % 4, component, size)
+                                   : *wide_half(&value, (offset + at) % size != 0);
         }
         send(&access, transfer(&access, bytes, true), offset, words, (bytes + 3) / 4, 0);
     }

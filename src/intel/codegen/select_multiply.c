@@ -62,12 +62,29 @@ static Word multiply_by_halves(IntelSelector *sel, Word addend, Word a, Word b)
     return step(sel, step(sel, addend, input_of(raised, INTEL_D), high), input_of(a, INTEL_D), low);
 }
 
+/* A shift by 16 or more leaves only the low half of the word, which is then the short factor. */
+static Word shift_and_add(IntelSelector *sel, Input input, unsigned count, Word addend)
+{
+    Word factor = mach_constant(1u << count);
+    if (count < SHORT_BITS)
+        return step(sel, addend, input, input_of(factor, INTEL_UW));
+    input.type = INTEL_UW;
+    return step(sel, addend, input_of(factor, INTEL_D), input);
+}
+
+Word pick_shift_and_add(IntelSelector *sel, Word word, unsigned count, Word addend)
+{
+    if (sel->uniform || sel->unit->chip->generation < INTEL_XE_LP)
+        return pick_add(sel, addend,
+                        pick_op2(sel, INTEL_SHL, INTEL_UD, word, mach_constant(count)));
+    return shift_and_add(sel, input_of(word, INTEL_D), count, addend);
+}
+
 Word pick_multiply(IntelSelector *sel, const IrInst *product, Word addend)
 {
-    if (product->op == IR_SHL) {
-        Word factor = mach_constant(1u << pick_inst(sel, product->args[1])->bits);
-        return step(sel, addend, short_or_whole(sel, product->args[0]), input_of(factor, INTEL_UW));
-    }
+    if (product->op == IR_SHL)
+        return shift_and_add(sel, short_or_whole(sel, product->args[0]),
+                             pick_inst(sel, product->args[1])->bits % 32, addend);
     for (unsigned side = 2; side--;) {
         Input factor = as_factor(sel, product->args[side]);
         if (is_short(factor))
@@ -87,6 +104,5 @@ const IrInst *pick_absorbable_product(const IntelSelector *sel, IrValue value)
     const IrInst *shift = pick_absorbable(sel, value, IR_SHL);
     if (!shift)
         return pick_absorbable(sel, value, IR_MUL);
-    const IrInst *count = pick_inst(sel, shift->args[1]);
-    return count->op == IR_CONST && count->bits < SHORT_BITS ? shift : NULL;
+    return ir_is_const(sel->ir, shift->args[1]) ? shift : NULL;
 }

@@ -1,15 +1,24 @@
 /* Fences, barriers, and operations across the lanes of a thread. */
 #include "intel/codegen/selector.h"
 
+bool pick_may_be_idle(const IntelSelector *sel)
+{
+    return sel->divergent_depth && sel->unit->chip->fuses_eus;
+}
+
+Word pick_guard_flag(IntelSelector *sel)
+{
+    sel->reads_uniform_flag = true;
+    return mach_new_value(sel->function, INTEL_CLASS_UNIFORM_FLAG);
+}
+
 void pick_synchronise(IntelSelector *sel, const IrInst *inst)
 {
     bool meets = inst->op == IR_BARRIER;
-    /* A thread that runs through with no lane on must not arrive, and finds that out with a flag.
-     */
-    bool guarded = meets && sel->divergent_depth && sel->unit->chip->fuses_eus;
+    bool guarded = meets && pick_may_be_idle(sel); /* then it must not arrive */
     MachInst *emitted = pick_append(sel, meets ? INTEL_BARRIER : INTEL_MEMORY_FENCE, guarded, 0);
     if (guarded)
-        emitted->operands[0] = mach_new_value(sel->function, INTEL_CLASS_UNIFORM_FLAG);
+        emitted->operands[0] = pick_guard_flag(sel);
     emitted->flags = MACH_KEEP | MACH_PINNED;
     emitted->immediate = (int32_t)inst->index;
     sel->unit->kernel->has_barrier |= meets;

@@ -25,8 +25,11 @@ typedef struct IntelComponent {
 typedef struct Helper {
     Word result, first, second;
     unsigned op;
-    MachBlockId block; /* from the prologue, it serves all blocks */
+    MachBlockId block;
 } Helper;
+
+/* Three GRFs, which stay taken until the last loop that reads them. */
+#define MAX_HOISTED_HELPERS 24
 
 typedef struct IntelSelector {
     Arena *scratch;
@@ -41,8 +44,8 @@ typedef struct IntelSelector {
     Wide *values; /* for each IR value. A load's is the index of its first component */
     ARRAY(IntelComponent) components;
     Word private_base; /* each lane's, once something needs it */
-    Helper helpers[32];
-    unsigned hoisted_helpers;
+    Helper hoisted[MAX_HOISTED_HELPERS], recent[16];
+    unsigned hoisted_count, recent_count;
     U32Array carry_flags; /* see pick_carry_flag() */
     bool reads_uniform_flag;
 
@@ -64,11 +67,11 @@ typedef struct Input {
 /* One ALU instruction. With no `result`, it only sets a flag. */
 typedef struct Operation {
     unsigned op; /* IntelOp or IntelMacro */
-    uint8_t type, condition, function;
+    uint8_t type, byte, condition, function;
     Input inputs[3]; /* the last ones may be absent */
     bool result, sets_flag;
     Predicate predicate;
-    Word kept; /* what the result is where the predicate doesn't hold */
+    Word kept; /* what the result is where the predicate doesn't hold, or beside a narrow one */
 } Operation;
 
 /* The first uses of an INTEL_MESSAGE, and its modifiers. */
@@ -81,6 +84,11 @@ typedef struct Address {
 static inline const IrInst *pick_inst(const IntelSelector *sel, IrValue value)
 {
     return ir_inst(sel->ir, value);
+}
+
+static inline bool pick_is_constant(const IntelSelector *sel, IrValue value, uint64_t bits)
+{
+    return ir_is_const(sel->ir, value) && pick_inst(sel, value)->bits == bits;
 }
 
 static inline bool pick_is_in(const IntelSelector *sel, Word word, IntelClass class_id)
@@ -180,6 +188,9 @@ Wide pick_resize(IntelSelector *sel, const IrInst *inst);
 /* The addend may be absent. A shift by a constant counts as a product. */
 Word pick_multiply(IntelSelector *sel, const IrInst *product, Word addend);
 
+/* (word << count) + addend */
+Word pick_shift_and_add(IntelSelector *sel, Word word, unsigned count, Word addend);
+
 /* The instruction that defines `value`, if an addition can take it in as a product. */
 const IrInst *pick_absorbable_product(const IntelSelector *sel, IrValue value);
 
@@ -215,6 +226,10 @@ void pick_store(IntelSelector *sel, const IrInst *inst);
 Word pick_atomic(IntelSelector *sel, IrValue atomic);
 
 /* select_sync.c */
+
+/* Whether the thread can come here with no lane on. What must not run then defines a guard flag. */
+bool pick_may_be_idle(const IntelSelector *sel);
+Word pick_guard_flag(IntelSelector *sel);
 
 void pick_synchronise(IntelSelector *sel, const IrInst *inst);
 Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst);

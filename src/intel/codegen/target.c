@@ -125,16 +125,28 @@ static unsigned flag_limit(const IntelUnit *unit, unsigned simd)
     return unit->options->max_flags ? MIN(flags, unit->options->max_flags) : flags;
 }
 
+/* With the booleans that may not find a flag. */
+static uint32_t values_needed(const IntelUnit *unit, unsigned simd)
+{
+    uint32_t values = MAX(unit->function->peak.of[INTEL_CLASS_LANE], WIDEST_INSTRUCTION_VALUES);
+    if (unit->function->peak.of[INTEL_CLASS_FLAG] > flag_limit(unit, simd))
+        ARRAY_FOREACH (const MachBlock, block, &unit->function->blocks)
+            values =
+                MAX(values, block->peak.of[INTEL_CLASS_LANE] + block->peak.of[INTEL_CLASS_FLAG]);
+    return values;
+}
+
+static bool lacks_flags(const IntelUnit *unit, unsigned simd)
+{
+    unsigned flags = flag_limit(unit, simd);
+    return simd == 32 && unit->function->peak.of[INTEL_CLASS_FLAG] > flags &&
+           (unit->function->height || !intel_widest_pays_for_flags(unit->function, flags));
+}
+
 static bool fits_without_scratch(const IntelUnit *unit, unsigned simd)
 {
-    const MachDemand *peak = &unit->function->peak;
-    uint32_t flags = peak->of[INTEL_CLASS_FLAG], limit = flag_limit(unit, simd);
-    /* Going from 16 lanes to 32 gains too little to pay for flag spills. */
-    if (simd == 32 && flags > limit)
-        return false;
-    uint32_t demand = peak->of[INTEL_CLASS_LANE] + (flags > limit ? flags : 0);
-    return MAX(demand, (uint32_t)WIDEST_INSTRUCTION_VALUES) <=
-           values_within(frame_for(unit, simd), grf_limit(unit));
+    return values_needed(unit, simd) <= values_within(frame_for(unit, simd), grf_limit(unit)) &&
+           !lacks_flags(unit, simd);
 }
 
 /* Intel's compiler makes no SIMD32 call on these chips, so we make one only if we must. */
@@ -180,15 +192,14 @@ static const char *reason_for_simd(const IntelUnit *unit, unsigned simd, Arena *
     if (is_too_wide_for_calls(unit, wider))
         return "SIMD16, the widest for a kernel that makes calls.";
     uint32_t flags = peak->of[INTEL_CLASS_FLAG], flag_room = flag_limit(unit, wider);
-    uint32_t values = peak->of[INTEL_CLASS_LANE] + (flags > flag_room && wider < 32 ? flags : 0);
+    uint32_t values = values_needed(unit, wider);
     uint32_t room = values_within(frame_for(unit, wider), grf_limit(unit));
-    values = MAX(values, (uint32_t)WIDEST_INSTRUCTION_VALUES);
     Buffer text = {.arena = arena};
     buffer_printf(&text, "SIMD%u.", simd);
     if (values > room)
         buffer_printf(&text, " SIMD%u has room for %u per-lane values, %u fewer than are needed.",
                       wider, room, values - room);
-    if (flags > flag_room && wider == 32)
+    if (lacks_flags(unit, wider))
         buffer_printf(&text, " SIMD32 has room for %u flags, %u fewer than are needed.", flag_room,
                       flags - flag_room);
     return buffer_string(&text);

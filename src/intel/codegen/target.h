@@ -6,7 +6,8 @@
  * The hardware's if, else and while leave no place for code on the path that skips an arm, and a
  * fused EU may run an arm or another iteration with no lane on. Uniform code is right either way,
  * as long as nothing uniform is moved or spilled there. So no uniform operand is a window, uniform
- * values never spill, and under a divergent branch there is no uniform load or branch. */
+ * values never spill, and under a divergent branch there is no uniform branch, and a uniform load
+ * of global memory is guarded. */
 #pragma once
 
 #include "intel/codegen/code.h"
@@ -47,7 +48,7 @@ typedef struct IntelForm {
     unsigned source_bytes : 6;  /* two bits for each: where in its word a narrow source lies */
     unsigned condition : 4;
     unsigned function : 4;
-    unsigned unused : 2;
+    unsigned result_byte : 2; /* likewise; the rest of that word is a tied use */
 } IntelForm;
 
 /* The uses of an INTEL_MESSAGE, of which all but the first may be absent. The address is the offset
@@ -135,6 +136,9 @@ void intel_select(IntelUnit *unit, const IrFunction *ir, DivergenceRules rules);
 
 /* Whether the uniform values leave most of the file to the others. Needs liveness. */
 bool intel_uniforms_fit(const IntelUnit *unit);
+
+/* Whether SIMD32, with only so many flags, would likely run fewer instructions than SIMD16. */
+bool intel_widest_pays_for_flags(const MachFunction *function, unsigned flags);
 
 /* Chooses the SIMD width, and sets the frame and each class's limit. Needs liveness. */
 void intel_divide_file(IntelUnit *unit);

@@ -1,4 +1,5 @@
 /* Float operations for a processor that has little beyond add, multiply and fused multiply-add. */
+#include "ir/evaluate.h"
 #include "ir/known_bits.h"
 #include "opt/lower/lowering.h"
 
@@ -51,28 +52,46 @@ static IrValue with_sign_of(Format in, IrValue magnitude, IrValue x)
 /* For an exponent in the normal range. */
 static IrValue times_power_of_two(Format in, IrValue x, IrValue exponent)
 {
-    IrValue biased = op_const(in.self, IR_ADD, exponent, (uint32_t)in.max_exponent);
-    IrValue upper = op_const(in.self, IR_SHL, biased, in.field_shift);
+    IrValue upper = op_const(in.self, IR_ADD, op_const(in.self, IR_SHL, exponent, in.field_shift),
+                             (uint32_t)in.max_exponent << in.field_shift);
     return op2(in.self, IR_FMUL, x, with_upper_word(in, number(in, 0), upper));
 }
 
-/* Two large steps, then the rest. A step down leaves the whole precision above the denormals, so
- * only the last multiplication rounds. */
+/* Whether it is the integer part of a float that was clamped to within `limit` of 0. */
+static bool is_clamped(const IrFunction *function, IrValue value, double limit)
+{
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op != IR_F2S)
+        return false;
+    for (IrOp op = IR_FMIN; op <= IR_FMAX; op++) {
+        inst = ir_inst(function, inst->args[0]);
+        if (inst->op != op || !ir_is_const(function, inst->args[1]) ||
+            !(fabs(ir_float_value(inst->type, ir_inst(function, inst->args[1])->bits)) <= limit))
+            return false;
+    }
+    return true;
+}
+
+/* In up to three steps, of which the last is as large as it can be. So if an earlier one rounds to
+ * a denormal, the result is 0 either way. */
 static IrValue scale(Format in, IrValue x, IrValue exponent)
 {
     Lowering *self = in.self;
     if (ir_fits_signed(self->function, exponent, in.type == IR_B32 ? 7 : 10))
         return times_power_of_two(in, x, exponent);
     IrValue most = word(self, (uint32_t)in.max_exponent),
-            least = word(self, (uint32_t)(1 - in.max_exponent));
-    for (unsigned i = 0; i < 2; i++) {
-        IrValue down = word(self, (uint32_t)(1 - in.max_exponent + in.digits));
-        IrValue step = choose(in, op2(self, IR_SLT, exponent, least), down, word(self, 0));
-        step = choose(in, op2(self, IR_SLT, most, exponent), most, step);
-        x = times_power_of_two(in, x, step);
-        exponent = op2(self, IR_SUB, exponent, step);
+            least = word(self, (uint32_t)(1 - in.max_exponent)), steps[3];
+    bool takes_two = is_clamped(self->function, exponent, 2 * (in.max_exponent - 1));
+    unsigned count = takes_two ? 2 : 3;
+    for (unsigned i = 0; i < count; i++) {
+        if (i)
+            exponent = op2(self, IR_SUB, exponent, steps[i - 1]);
+        steps[i] = i && takes_two ? exponent
+                                  : op2(self, IR_SMIN, op2(self, IR_SMAX, exponent, least), most);
     }
-    return times_power_of_two(in, x, op2(self, IR_SMIN, op2(self, IR_SMAX, exponent, least), most));
+    while (count--)
+        x = times_power_of_two(in, x, steps[count]);
+    return x;
 }
 
 typedef struct Parts {
