@@ -104,7 +104,7 @@ class Explain(CliTest):
                           for size in (32768, 32769)], [8, 6])
 
     def test_simd_width(self):
-        for count, simd in ((2, 32), (16, 16), (70, 8)):
+        for count, simd in ((2, 32), (30, 16), (70, 8)):
             options = [f"-DCOUNT={count}", "--target=xe-lp"]
             text = self.explain(PRESSURE, *options)
             self.assertEqual(self.stats("k.cl", *options)["k"]["simd"], simd)
