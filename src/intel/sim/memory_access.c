@@ -4,6 +4,7 @@
 #include "intel/sim/thread.h"
 
 #include "base/float_bits.h"
+#include "sim/vectorise.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -40,15 +41,16 @@ static unsigned payload_place(const Step *step, unsigned byte)
                               : parts[1].reg * INTEL_GRF_BYTES + byte - first_bytes;
 }
 
-static uint64_t read_address(const Access *access, unsigned byte, unsigned size)
+SIM_INLINE uint64_t read_address(const Access *access, unsigned byte, unsigned size)
 {
     unsigned at = payload_place(access->step, byte);
-    if (access->is_idle_read)
-        return cells_get(&access->thread->registers, at, size).bits;
+    Element address = cells_get(&access->thread->registers, at, size);
+    if (LIKELY(!address.poison) || access->is_idle_read)
+        return address.bits;
     return thread_read_defined(access->thread, access->item, at, size, "the address");
 }
 
-static uint64_t full_address(const Access *access, uint64_t given)
+SIM_INLINE uint64_t full_address(const Access *access, uint64_t given)
 {
     const Message *message = access->message;
     uint64_t address =
@@ -70,7 +72,7 @@ static void ready_scratch(Thread *thread, uint32_t end)
 }
 
 /* Null if it is out of bounds. */
-static uint8_t *find(const Access *access, uint64_t address, unsigned size, bool is_store)
+SIM_INLINE uint8_t *find(const Access *access, uint64_t address, unsigned size, bool is_store)
 {
     Thread *thread = access->thread;
     const SimMemory *memory = &thread->group->memory;
@@ -113,7 +115,7 @@ static Element load_what_exists(const Access *access, uint64_t address, unsigned
     return element;
 }
 
-static Element load(const Access *access, uint64_t address, unsigned size, bool may_be_padding)
+SIM_INLINE Element load(const Access *access, uint64_t address, unsigned size, bool may_be_padding)
 {
     const uint8_t *bytes = find(access, address, size, false);
     if (access->thread->group->has_unfenced_stores && access->space != SPACE_SCRATCH &&
@@ -127,7 +129,7 @@ static Element load(const Access *access, uint64_t address, unsigned size, bool 
     return load_what_exists(access, address, size);
 }
 
-static void store(const Access *access, uint64_t address, unsigned size, unsigned from)
+SIM_INLINE void store(const Access *access, uint64_t address, unsigned size, unsigned from)
 {
     Thread *thread = access->thread;
     uint8_t *bytes = find(access, address, size, true);
@@ -146,7 +148,7 @@ static void store(const Access *access, uint64_t address, unsigned size, unsigne
 }
 
 /* Above a narrow element, the reply holds nothing that is promised. */
-static void reply(const Access *access, unsigned byte, unsigned size, Element element)
+SIM_INLINE void reply(const Access *access, unsigned byte, unsigned size, Element element)
 {
     Footprint registers = access->step->footprints.written;
     uint64_t above = ~low_mask(8 * size) & UINT32_MAX;
@@ -232,10 +234,10 @@ static Element run_atomic(const Access *access, unsigned lane, uint64_t address)
     return (Element){.bits = message->atomic == ATOMIC_PREDECREMENT ? updated : old};
 }
 
-static void move_elements(const Access *access, unsigned lane, uint64_t address)
+SIM_INLINE void move_elements(const Access *access, unsigned lane, uint64_t address, unsigned size)
 {
     const Message *message = access->message;
-    unsigned index = 0, size = message->bytes;
+    unsigned index = 0;
     FOREACH_LANE (element, message->elements) {
         unsigned slot = slot_of(message, index++, lane);
         uint64_t at = address + (uint64_t)element * size;
@@ -266,8 +268,10 @@ static void access_scattered(Access *access)
         access->item = first + lane;
         if (is_atomic)
             olds[lane] = run_atomic(access, lane, addresses[lane]);
+        else if (message->bytes == 4) /* a copy of the code for the usual size */
+            move_elements(access, lane, addresses[lane], 4);
         else
-            move_elements(access, lane, addresses[lane]);
+            move_elements(access, lane, addresses[lane], message->bytes);
     }
     FOREACH_LANE (lane, is_atomic ? enabled : 0)
         reply(access, slot_of(message, 0, lane), message->bytes, olds[lane]);

@@ -17,13 +17,17 @@ typedef union Lanes {
     float floats[PLAIN_LANES];
 } Lanes;
 
-/* Those for integers are the opcodes. */
+/* The others for integers are the opcodes. From FLOAT_ADD on, they heed the float mode. */
 enum {
-    FLOAT_ADD = INTEL_OP_COUNT,
+    SIGNED_CMP = INTEL_OP_COUNT,
+    SIGNED_MIN,
+    SIGNED_MAX,
+    UNSIGNED_MIN,
+    UNSIGNED_MAX,
+    FLOAT_ADD,
     FLOAT_MUL,
     FLOAT_MAD,
     FLOAT_CMP,
-    SIGNED_CMP,
 };
 
 static const uint32_t lane_bits[PLAIN_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
@@ -38,24 +42,51 @@ static bool is_plain_operand(const IntelOperand *operand, bool floats)
            (floats ? operand->type == INTEL_F : operand->type <= INTEL_B && !operand->abs);
 }
 
+/* INTEL_NO_OP if the sources can't both be taken as signed, or both as unsigned. */
+static unsigned by_signedness(const IntelInst *inst, unsigned if_signed, unsigned if_unsigned)
+{
+    const IntelOperand *a = &inst->src[0], *b = &inst->src[1];
+    if (a->neg || b->neg)
+        return INTEL_NO_OP;
+    if (a->type != INTEL_UD && b->type != INTEL_UD)
+        return if_signed;
+    return type_is_signed(a->type) || type_is_signed(b->type) ? INTEL_NO_OP : if_unsigned;
+}
+
+static bool has_plain_condition(const IntelInst *inst, bool floats)
+{
+    if (inst->op == INTEL_CMP || !inst->condition)
+        return inst->condition <= INTEL_LE;
+    if (inst->op == INTEL_CSEL)
+        return inst->condition == INTEL_EQ;
+    if (floats || intel_type_bytes(inst->dst.type) != 4)
+        return false;
+    if (inst->op == INTEL_SEL)
+        return inst->condition == INTEL_LT || inst->condition == INTEL_GE;
+    if (inst->condition == INTEL_OVERFLOW)
+        return inst->op == INTEL_ADD && inst->dst.type == INTEL_UD &&
+               by_signedness(inst, INTEL_NO_OP, INTEL_ADD) != INTEL_NO_OP;
+    return inst->condition <= INTEL_NE;
+}
+
 /* INTEL_NO_OP if 32 bits aren't enough to get it right. */
 static unsigned integer_operation(const IntelInst *inst)
 {
-    const IntelOperand *a = &inst->src[0], *b = &inst->src[1];
+    const IntelOperand *a = inst->src;
     switch (inst->op) {
     case INTEL_CMP:
-        if (a->neg || b->neg)
-            return INTEL_NO_OP;
-        if (a->type != INTEL_UD && b->type != INTEL_UD)
-            return SIGNED_CMP;
-        return type_is_signed(a->type) || type_is_signed(b->type) ? INTEL_NO_OP : INTEL_CMP;
+        return by_signedness(inst, SIGNED_CMP, INTEL_CMP);
+    case INTEL_SEL:
+        return !inst->condition              ? INTEL_SEL
+               : inst->condition == INTEL_LT ? by_signedness(inst, SIGNED_MIN, UNSIGNED_MIN)
+                                             : by_signedness(inst, SIGNED_MAX, UNSIGNED_MAX);
     case INTEL_ASR:
         return a->neg || a->type == INTEL_UD ? INTEL_NO_OP : INTEL_ASR;
     case INTEL_ROL:
     case INTEL_ROR:
         return intel_type_bytes(a->type) == 4 ? inst->op : INTEL_NO_OP;
     case INTEL_MOV:
-    case INTEL_SEL:
+    case INTEL_CSEL:
     case INTEL_NOT:
     case INTEL_AND:
     case INTEL_OR:
@@ -82,10 +113,10 @@ static unsigned float_operation(const IntelInst *inst)
 bool plain_prepare(Step *step)
 {
     const IntelInst *inst = &step->inst;
-    bool floats = inst->src[0].type == INTEL_F, compares = inst->op == INTEL_CMP;
+    bool floats = inst->src[0].type == INTEL_F;
     if (inst->lanes > PLAIN_LANES || inst->flags & (INTEL_SATURATE | INTEL_WRITE_ACC) ||
-        inst->condition > (compares ? INTEL_LE : INTEL_ALWAYS) ||
-        !(is_plain_operand(&inst->dst, floats) || (compares && intel_is_null(&inst->dst))))
+        !has_plain_condition(inst, floats) ||
+        !(is_plain_operand(&inst->dst, floats) || (writes_flag(inst) && intel_is_null(&inst->dst))))
         return false;
     for (unsigned i = 0; i < step->sources; i++) {
         step->plain.strides[i] = intel_source_stride(&inst->src[i], inst->lanes);
@@ -110,11 +141,13 @@ SIM_INLINE uint32_t gather(const Thread *thread, const Step *step, unsigned inde
         uint32_t bits = is_immediate ? source->bits : load_bytes(values, size);
         poison = is_immediate ? 0 : load_bytes(poisons, size);
         EACH_LANE to->bits[lane] = bits;
-    } else if (stride == 4 && size == 4) {
+    } else if (stride == 4) {
         Lanes spoilt;
+        uint32_t own = (uint32_t)low_mask(8 * size);
         memcpy(to, values, sizeof *to);
         memcpy(&spoilt, poisons, sizeof spoilt);
-        EACH_LANE poison |= spoilt.bits[lane] & on->bits[lane];
+        EACH_LANE to->bits[lane] &= own;
+        EACH_LANE poison |= spoilt.bits[lane] & on->bits[lane] & own;
     } else {
         *to = (Lanes){0};
         FOREACH_LANE (lane, thread->enabled) {
@@ -173,6 +206,7 @@ SIM_INLINE void compute(const Step *step, const Lanes in[3], uint32_t choice, La
     switch (step->plain.operation) {
         OPERATION(INTEL_MOV, bits, A);
         OPERATION(INTEL_SEL, bits, choice & lane_bits[lane] ? A : B);
+        OPERATION(INTEL_CSEL, bits, c->bits[lane] ? B : A);
         OPERATION(INTEL_NOT, bits, ~A);
         OPERATION(INTEL_AND, bits, A & B);
         OPERATION(INTEL_OR, bits, A | B);
@@ -185,6 +219,10 @@ SIM_INLINE void compute(const Step *step, const Lanes in[3], uint32_t choice, La
         OPERATION(INTEL_ADD, bits, A + B);
         OPERATION(INTEL_MUL, bits, A * B);
         OPERATION(INTEL_MAD, bits, A + B * c->bits[lane]);
+        OPERATION(SIGNED_MIN, ints, MIN(a->ints[lane], b->ints[lane]));
+        OPERATION(SIGNED_MAX, ints, MAX(a->ints[lane], b->ints[lane]));
+        OPERATION(UNSIGNED_MIN, bits, MIN(A, B));
+        OPERATION(UNSIGNED_MAX, bits, MAX(A, B));
         OPERATION(FLOAT_ADD, floats, a->floats[lane] + b->floats[lane]);
         OPERATION(FLOAT_MUL, floats, a->floats[lane] * b->floats[lane]);
         OPERATION(FLOAT_MAD, floats, fmaf(b->floats[lane], c->floats[lane], a->floats[lane]));
@@ -212,11 +250,22 @@ SIM_INLINE void scatter(Thread *thread, const Step *step, const Lanes *on, const
     memcpy(thread->registers.poison + step->dst_at, &poisons, sizeof poisons);
 }
 
+SIM_INLINE uint32_t flags_of(const Step *step, const Lanes *first, const Lanes *result)
+{
+    uint32_t holds = 0;
+    if (step->inst.condition == INTEL_OVERFLOW) {
+        EACH_LANE holds |= result->bits[lane] < first->bits[lane] ? lane_bits[lane] : 0;
+        return holds;
+    }
+    EACH_LANE holds |= result->bits[lane] ? lane_bits[lane] : 0;
+    return step->inst.op != INTEL_CMP && step->inst.condition == INTEL_EQ ? ~holds : holds;
+}
+
 SIM_VECTORISED(try_lanes, (Thread * thread, const Step *step, uint32_t choice, bool *done),
                (thread, step, choice, done))
 {
     Lanes on, in[3], result;
-    uint32_t enabled = thread->enabled, holds = 0;
+    uint32_t enabled = thread->enabled;
     EACH_LANE on.bits[lane] = enabled & lane_bits[lane] ? UINT32_MAX : 0;
     for (unsigned i = 0; i < step->sources; i++) {
         if (gather(thread, step, i, &on, &in[i]))
@@ -226,10 +275,8 @@ SIM_VECTORISED(try_lanes, (Thread * thread, const Step *step, uint32_t choice, b
     compute(step, in, choice, &result);
     if (step->dst_at != AT_NOWHERE)
         scatter(thread, step, &on, &result);
-    if (step->flags_written) {
-        EACH_LANE holds |= result.bits[lane] & lane_bits[lane];
-        thread_write_flag(thread, &step->inst, (LaneBits){holds, 0});
-    }
+    if (step->flags_written)
+        thread_write_flag(thread, &step->inst, (LaneBits){flags_of(step, in, &result), 0});
     *done = true;
 }
 
@@ -240,7 +287,6 @@ const Step *intel_run_plain(Thread *thread, const Step *step)
     if (step->inst.op == INTEL_SEL && step->inst.predicate)
         choice = thread_predicate(thread, &step->inst);
     bool has_usual_mode = step->plain.operation < FLOAT_ADD ||
-                          step->plain.operation == SIGNED_CMP ||
                           (thread_control(thread) & (CONTROL_ROUNDING | CONTROL_FLOAT_DENORMALS)) ==
                               CONTROL_FLOAT_DENORMALS;
     if (!done && has_usual_mode && !thread->doubtful && !(choice.poison & thread->enabled))

@@ -171,6 +171,13 @@ static const char *prepare_send(Program *program, Step *step)
     return refusal;
 }
 
+/* A move to nowhere is how code waits for a fence's reply. */
+static bool only_waits(const IntelInst *inst)
+{
+    return inst->op == INTEL_MOV && intel_is_null(&inst->dst) && inst->src->file == INTEL_GRF &&
+           !inst->condition && !(inst->flags & INTEL_WRITE_ACC);
+}
+
 /* Null, or why the instruction can't run. */
 static const char *prepare(Arena *arena, const IntelChip *chip, Program *program, Step *step)
 {
@@ -204,7 +211,9 @@ static const char *prepare(Arena *arena, const IntelChip *chip, Program *program
                                                                                : run_nothing;
         return inst->function == INTEL_SYNC_HOST ? "there is no host to wait for" : NULL;
     default:
-        step->run = plain_prepare(step) ? intel_run_plain : intel_run_alu;
+        step->run = only_waits(inst)      ? run_nothing
+                    : plain_prepare(step) ? intel_run_plain
+                                          : intel_run_alu;
         return NULL;
     }
 }
