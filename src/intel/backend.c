@@ -18,8 +18,11 @@ static void prepare(const KernelRequest *request)
 {
     CallRules calls = {.register_words = intel_call_words(requested_kernel(request)->kernel,
                                                           request->passes->options)};
-    backend_prepare(request, (Preparation){intel_lower_printf, opt_lower_for_plain_alu, calls,
-                                           divergence_rules(request->chip)});
+    bool divides_floats = ((const IntelChip *)request->chip)->generation == INTEL_GEN9;
+    backend_prepare(request, (Preparation){intel_lower_printf,
+                                           divides_floats ? opt_lower_for_dividing_alu
+                                                          : opt_lower_for_plain_alu,
+                                           calls, divergence_rules(request->chip)});
 }
 
 static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRules rules,

@@ -210,11 +210,39 @@ void opt_lower_operations(IrFunction *function)
     lower_if_needed(function, common_lowerer, LOWER_USUALLY);
 }
 
+static void lower_plainly(IrFunction *function, LowererChoice *common, LowererChoice *plain)
+{
+    lower_if_needed(function, common, LOWER_PLAINLY);
+    lower_if_needed(function, plain, LOWER_PLAINLY_WITH_RULES);
+    /* Now and then a rule has made something narrow or wide again. */
+    lower_if_needed(function, common, LOWER_PLAINLY);
+    lower_if_needed(function, plain, LOWER_PLAINLY);
+}
+
 void opt_lower_for_plain_alu(IrFunction *function)
 {
-    lower_if_needed(function, lowerer_with_divider, LOWER_PLAINLY);
-    lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY_WITH_RULES);
-    /* Now and then a rule has made something narrow or wide again. */
-    lower_if_needed(function, lowerer_with_divider, LOWER_PLAINLY);
-    lower_if_needed(function, plain_alu_lowerer, LOWER_PLAINLY);
+    lower_plainly(function, lowerer_with_divider, plain_alu_lowerer);
+}
+
+/* A product with the reciprocal is better where that is allowed, or is a constant. */
+static bool is_for_float_divider(const IrFunction *function, const IrInst *inst)
+{
+    return inst->op == IR_FDIV && inst->type == IR_B32 &&
+           (inst->flags & (IR_INEXACT | IR_FAST)) == IR_INEXACT &&
+           !ir_is_const(function, inst->args[1]);
+}
+
+static Lowerer *lowerer_with_dividers(const IrFunction *function, const IrInst *inst)
+{
+    return is_for_float_divider(function, inst) ? NULL : lowerer_with_divider(function, inst);
+}
+
+static Lowerer *dividing_alu_lowerer(const IrFunction *function, const IrInst *inst)
+{
+    return is_for_float_divider(function, inst) ? NULL : plain_alu_lowerer(function, inst);
+}
+
+void opt_lower_for_dividing_alu(IrFunction *function)
+{
+    lower_plainly(function, lowerer_with_dividers, dividing_alu_lowerer);
 }

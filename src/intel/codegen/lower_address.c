@@ -119,7 +119,9 @@ static void spread_scalar(const Addresser *self)
     Emitter *emitter = self->emitter;
     IntelOperand pair = half_at(self, 0, UNIFORM_SLICE);
     bool is_argument = false;
-    if (has_word(self, INTEL_BASE_LOW))
+    if (self->message->modifiers & INTEL_MODIFIER_INDEXED)
+        add_index(self, UNIFORM_SLICE);
+    else if (has_word(self, INTEL_BASE_LOW))
         add_scalars(self);
     else if ((is_argument = intel_is_payload_pair(self->words[0], self->words[1])))
         pair = word_at(self, INTEL_OFFSET_LOW, UNIFORM_SLICE);

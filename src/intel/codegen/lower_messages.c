@@ -29,6 +29,26 @@ static void predicate_on_any_lane(const Emitter *emitter, MachOperand flag, bool
     inst->predicate = simd == 8 ? INTEL_ANY8H : simd == 16 ? INTEL_ANY16H : INTEL_ANY32H;
 }
 
+/* One move reaches the first word of two registers. */
+static void collect_reply(Emitter *emitter, const MachInst *inst, unsigned temporary)
+{
+    for (unsigned i = 0; i < inst->def_count; i++) {
+        const MachOperand *def = &inst->operands[i];
+        if (def->kill)
+            continue;
+        IntelOperand dst = emitter_operand(emitter, *def, UNIFORM_SLICE, INTEL_D);
+        IntelInst *move =
+            emit_mov(emitter, UNIFORM_SLICE, dst,
+                     emitter_temporary(emitter, temporary + i, UNIFORM_SLICE, INTEL_D));
+        if (i + 1 < inst->def_count && !def[1].kill && def[1].reg == def->reg + 1 &&
+            dst.byte + 4 < INTEL_GRF_BYTES) {
+            move->lanes = 2;
+            move->src->vertical = INTEL_GRF_BYTES / 4;
+            i++;
+        }
+    }
+}
+
 /* A reply takes a register for each word even for one lane, so it can't go where uniforms live. */
 static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage message)
 {
@@ -46,11 +66,7 @@ static void load_uniform(Emitter *emitter, const MachInst *inst, IntelMessage me
     emit_send(emitter, UNIFORM_SLICE, message, address, address, null_of(INTEL_UD));
     if (is_guarded)
         predicate_on_any_lane(emitter, guard, false);
-    MACH_FOREACH_DEF (def, inst)
-        if (!def->kill)
-            emit_mov(emitter, UNIFORM_SLICE, emitter_operand(emitter, *def, UNIFORM_SLICE, INTEL_D),
-                     emitter_temporary(emitter, temporary + (unsigned)(def - inst->operands),
-                                       UNIFORM_SLICE, INTEL_D));
+    collect_reply(emitter, inst, temporary);
 }
 
 static IntelOperand data_of(Emitter *emitter, Slice slice, const MachInst *inst,

@@ -3,6 +3,9 @@
 
 #include "intel/codegen/insertion.h"
 
+/* How many instructions early a wait may come, to save a sync. */
+#define EARLIEST_WAIT 3
+
 static const IntelSpan every_register = {0, INTEL_GRF_COUNT, UINT64_MAX};
 
 /* Marks the targets, and returns for each instruction how many divergent regions begin there, less
@@ -71,6 +74,29 @@ static IntelInst sync_for(unsigned tokens, IntelTokenUse use)
     return sync;
 }
 
+/* Puts waits that would need a sync on the arithmetic just before, and returns those left. That
+ * must be as sure to run as the analysis took the wait to be. */
+static unsigned await_earlier(IntelCode *code, const ScoreboardStep *steps, uint32_t index,
+                              unsigned tokens, IntelTokenUse use)
+{
+    const IntelInst *waiter = &code->insts.items[index].inst;
+    bool must_be_sure = !steps[index].may_be_skipped || intel_is_out_of_order(waiter) ||
+                        intel_changes_function(waiter);
+    for (uint32_t at = index; tokens && at && index - at < EARLIEST_WAIT && !steps[at].is_target;) {
+        IntelInst *inst = &code->insts.items[--at].inst;
+        IntelEncoding encoding = intel_ops[inst->op].encoding;
+        if ((encoding != INTEL_ENCODING_ALU && encoding != INTEL_ENCODING_TERNARY) ||
+            intel_is_out_of_order(inst))
+            break;
+        if (inst->token_use || (must_be_sure && steps[at].may_be_skipped) ||
+            (use == INTEL_AWAITS_SOURCES && inst->distance))
+            continue;
+        await_on(inst, tokens, use);
+        tokens &= tokens - 1;
+    }
+    return tokens;
+}
+
 /* An instruction has room for one token. With a distance too, that must be for a result. */
 static void place_waits(IntelCode *code, const ScoreboardStep *steps, Arena *scratch)
 {
@@ -85,6 +111,8 @@ static void place_waits(IntelCode *code, const ScoreboardStep *steps, Arena *scr
             await_on(inst, sources, INTEL_AWAITS_SOURCES);
             sources &= sources - 1;
         }
+        sources = await_earlier(code, steps, i, sources, INTEL_AWAITS_SOURCES);
+        results = await_earlier(code, steps, i, results, INTEL_AWAITS_RESULT);
         if (sources)
             ARRAY_PUSH(scratch, &syncs, (Insertion){i, sync_for(sources, INTEL_AWAITS_SOURCES)});
         if (results)

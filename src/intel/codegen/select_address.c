@@ -78,7 +78,7 @@ static bool find_index(IntelSelector *sel, const IrInst *pack, Address *address)
     address->words[INTEL_OFFSET_LOW] = index;
     address->modifiers = INTEL_MODIFIER_INDEXED | (is_scaled ? count : 0) |
                          (high->op == IR_ASHR ? INTEL_MODIFIER_SIGNED_INDEX : 0);
-    return (is_scaled || is_extended) && pick_is_in(sel, index, INTEL_CLASS_LANE);
+    return (is_scaled || is_extended) && index.kind != MACH_CONSTANT;
 }
 
 /* Only an argument has its two words side by side, as 64-bit arithmetic needs them. */

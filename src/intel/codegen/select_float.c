@@ -13,6 +13,7 @@ static const FloatForm forms[IR_OP_COUNT] = {
     [IR_FADD] = {INTEL_ADD, 0, 0, true},
     [IR_FSUB] = {INTEL_ADD, 0, 0, true},
     [IR_FMUL] = {INTEL_MUL, 0, 0, true},
+    [IR_FDIV] = {INTEL_MATH, 0, INTEL_MATH_FDIV, false},
     [IR_FMA] = {INTEL_MAD, 0, 0, true},
     [IR_FMAD] = {INTEL_MAD, 0, 0, true},
     [IR_FMIN] = {INTEL_SEL, INTEL_LT, 0, true},

@@ -219,14 +219,28 @@ static Word apply_unary(IntelSelector *sel, const IrInst *inst, IntegerForm form
     return pick_operation(sel, &least).low;
 }
 
+/* Of x, if this is the greater of x and -x. Else absent. */
+static Input magnitude_of(IntelSelector *sel, const IrInst *greater)
+{
+    for (unsigned side = 0; side < 2; side++) {
+        const IrInst *other = pick_inst(sel, greater->args[!side]);
+        if (other->op == IR_SUB && pick_is_constant(sel, other->args[0], 0) &&
+            other->args[1] == greater->args[side])
+            return (Input){.value = pick_value(sel, other->args[1]), .type = INTEL_D, .abs = true};
+    }
+    return (Input){0};
+}
+
 static Word apply_binary(IntelSelector *sel, const IrInst *inst, IntegerForm form)
 {
     if (form.op == INTEL_MULTIPLY_HIGH) {
         Word a = pick_word(sel, inst->args[0]), b = pick_word(sel, inst->args[1]);
         return pick_op2(sel, form.op, (IntelType)form.type, a, b);
     }
-    Input part = inst->op == IR_AND ? narrow_part(sel, inst) : (Input){0};
-    if (part.byte)
+    Input part = inst->op == IR_AND    ? narrow_part(sel, inst)
+                 : inst->op == IR_SMAX ? magnitude_of(sel, inst)
+                                       : (Input){0};
+    if (part.byte || part.abs)
         return move_part(sel, part);
     Operation operation = pick_binary(sel, (IntelOp)form.op, (IntelType)form.type, inst);
     operation.condition = form.condition;

@@ -87,8 +87,13 @@ Word pick_multiply(IntelSelector *sel, const IrInst *product, Word addend)
                              pick_inst(sel, product->args[1])->bits % 32, addend);
     for (unsigned side = 2; side--;) {
         Input factor = as_factor(sel, product->args[side]);
-        if (is_short(factor))
-            return step(sel, addend, short_or_whole(sel, product->args[!side]), factor);
+        if (!is_short(factor))
+            continue;
+        IrValue other = product->args[!side]; /* only mul takes bytes */
+        return step(sel, addend,
+                    addend.kind == MACH_ABSENT ? pick_part(sel, other, INTEL_D)
+                                               : short_or_whole(sel, other),
+                    factor);
     }
     Word a = pick_word(sel, product->args[0]), b = pick_word(sel, product->args[1]);
     if (sel->unit->chip->has_64_bit)
