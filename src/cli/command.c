@@ -71,7 +71,7 @@ int command_main(int argc, char **argv, const char *help, CommandWork *work)
     static Job job;
     job_init(&job);
     job.diagnostics.colour = terminal_takes_colour();
-    Apart apart = {.command = {.arguments.next = (const char *const *)argv + (argc > 0),
+    Apart apart = {.command = {.arguments.next = (const char *const *)argv + MIN(argc, 1),
                                .settings = settings_default(),
                                .status_on_failure = EXIT_BAD_USAGE},
                    .work = help_or_work,
@@ -80,7 +80,7 @@ int command_main(int argc, char **argv, const char *help, CommandWork *work)
     if (run_and_report(&job, &apart))
         return EXIT_DONE;
     if (apart.command.status_on_failure == EXIT_BAD_USAGE)
-        fputs("Try 'cruller --help'.\n", stderr);
+        fprintf(stderr, "Try 'cruller %s%s--help'.\n", *argv, **argv ? " " : "");
     return (int)apart.command.status_on_failure;
 }
 

@@ -35,7 +35,8 @@ typedef void CommandWork(Command *command);
 /* Reads one of the subcommand's own options from `command->arguments`, or returns false. */
 typedef bool OptionParser(Command *command, void *data);
 
-/* `argv[0]` is the subcommand's name. With -h or --help, prints any `help` and does no work. */
+/* `argv[0]` is the subcommand's name, or empty. With -h or --help, prints any `help` and does no
+ * work. */
 int command_main(int argc, char **argv, const char *help, CommandWork *work);
 
 /* Reads the whole command line: own options (`parser` may be null), compile options and inputs. */

@@ -3,6 +3,7 @@
 #include "cruller.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 int main(int argc, char **argv)
 {
@@ -25,5 +26,11 @@ int main(int argc, char **argv)
     for (size_t index = 0; index < COUNT_OF(subcommands); index++)
         if (!strcmp(first, subcommands[index].name))
             return subcommands[index].run(argc - 1, argv + 1);
+    if (*first && !strpbrk(first, "-./") && access(first, F_OK)) {
+        fprintf(stderr, "error: '%s' is neither a subcommand nor a file\nTry 'cruller --help'.\n",
+                first);
+        return EXIT_BAD_USAGE;
+    }
+    argv[0] = "";
     return compile_command(argc, argv);
 }

@@ -20,7 +20,7 @@ static const char help[] =
     "  --arg ARG=VALUE        ARG is a parameter's name, or its position from 0\n"
     "  --type ARG=TYPE        its element type (uchar, float...), where a binary has none\n"
     "  --print ARG            afterwards, write the buffer's values on one line\n"
-    "  --save ARG=FILE        or save them: .npy, .txt or .csv, else raw bytes\n"
+    "  --save ARG=FILE        or save them: .npy, .txt, .csv or .tsv, else raw bytes\n"
     "  --profile FILE.json    write the wave instructions executed and the modelled cycles\n"
     "  --max-instructions N   stop a wave after N instructions; by default the waves of\n"
     "                         a group share 100000000\n"
@@ -36,7 +36,7 @@ static const char help[] =
     "  char:1,double:2.5      members of a structure that are not ints or floats\n"
     "  zeros:N  range:N       N zeroes; 0 to N-1\n"
     "  random:N               the same each time: floats from 0 to 1, or any integers\n"
-    "  @FILE                  .npy, .txt or .csv, else raw bytes\n"
+    "  @FILE                  .npy, .txt, .csv or .tsv, else raw bytes\n"
     "  local:BYTES            the memory for a local pointer\n"
     "  null                   a null pointer\n";
 

@@ -256,8 +256,10 @@ static void assign(const Bindings *bindings, const Assignments *values, const As
         ScalarKind element = bindings->kernel->args.items[i].element;
         bindings->data[i] = (Data){.element = element == SCALAR_BOOL ? SCALAR_U8 : element,
                                    .bytes.arena = bindings->command->arena};
+        const char *name = bindings->kernel->args.items[i].name;
         if (!bindings->values[i])
-            refuse(bindings, i, "it is missing; give it with --arg %u=VALUE", i);
+            refuse(bindings, i, "it is missing; give it with --arg %s=VALUE",
+                   name ? name : arena_printf(bindings->command->arena, "%u", i));
     }
     ARRAY_FOREACH (const Assignment, type, types) {
         uint32_t position = find_parameter(bindings, type->arg);

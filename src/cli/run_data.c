@@ -153,7 +153,8 @@ static bool ends_in(const char *path, const char *ending)
 
 bool data_file_needs_type(const char *path)
 {
-    return ends_in(path, ".npy") || ends_in(path, ".txt") || ends_in(path, ".csv");
+    return ends_in(path, ".npy") || ends_in(path, ".txt") || ends_in(path, ".csv") ||
+           ends_in(path, ".tsv");
 }
 
 void data_read_file(Command *command, const char *path, Data *data)

@@ -1,6 +1,6 @@
-/* Numbers in .txt and .csv files, row by row. Fields are separated by commas, semicolons or white
- * space; a heading, comments and empty rows are passed over. What could be read in two ways is an
- * error. */
+/* Numbers in .txt, .csv and .tsv files, row by row. Fields are separated by commas, semicolons or
+ * white space; a heading, comments and empty rows are passed over. What could be read in two ways
+ * is an error. */
 #include "base/encoding.h"
 #include "cli/run_data.h"
 

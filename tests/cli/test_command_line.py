@@ -37,7 +37,8 @@ class Usage(WithSources):
     def test_bad_usage(self):
         for words, message in [
             ("", "no input file"),
-            ("stats", "no input file"),
+            ("stats", "no input file\nTry 'cruller stats --help'"),
+            ("stat good.cl", "'stat' is neither a subcommand nor a file"),
             ("good.cl bad.cl", "one input file is expected"),
             ("good.cl --frobnicate", "unknown option '--frobnicate'"),
             ("good.cl -o", "-o needs a value"),

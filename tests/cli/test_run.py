@@ -171,7 +171,7 @@ class Usage(RunTest):
     def test_errors(self):
         good = {"data": "zeros:4", "by": 1}
         for values, options, cause in [
-            ({"data": 1}, [], "argument 'by' (float): it is missing"),
+            ({"data": 1}, [], "argument 'by' (float): it is missing; give it with --arg by="),
             ({**good, 1: 2}, [], "given twice"),
             ({**good, "size": 1}, [], "no argument 'size'; it has 'data' (float*), 'by' (float)"),
             ({**good, "by": "1,2"}, [], "takes 1 number, not 2"),

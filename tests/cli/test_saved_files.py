@@ -68,7 +68,7 @@ class AsPeopleSaveThem(CliTest):
         self.check_each_way("é k.ir", "; Größe\n\n" + text, ["é k.ir", "-o", "-"])
 
     def test_data(self):
-        for name, text in (("é x.txt", "# Größe\n1 2\n  3 4\n"),
+        for name, text in (("é x.txt", "# Größe\n1 2\n  3 4\n"), ("é x.tsv", "1\t2\n3\t4\n"),
                            ("é x.csv", "Größe;b\n1;2\n\n3;4\n")):
             command = ["run", "k.cl", "--global=1", f"--arg=p=@{name}", "--print=p"]
             self.write(name, text)
