@@ -108,7 +108,7 @@ static bool has_room(const IrFunction *function, IrValue value, IrBlockId from, 
                            ~ir_known_bits(function, bound.value).zeros <= top - step);
 }
 
-void prove_no_wrap(IrFunction *function, const PlainLoop *loop)
+static void prove_no_wrap(IrFunction *function, const PlainLoop *loop)
 {
     Counter counter;
     if (!find_counter(function, loop, &counter) || counter.step < 0)
@@ -120,6 +120,53 @@ void prove_no_wrap(IrFunction *function, const PlainLoop *loop)
         has_room(function, counter.next, loop->latch, loop->header, &counter) &&
         has_room(function, first, loop->before, loop->header, &counter))
         next->flags |= flag;
+}
+
+/* The step, if the phi is what another counter was on the trip before; or 0. */
+static const IrInst *step_of_leader(const IrFunction *function, const PlainLoop *loop, IrValue phi)
+{
+    IrValue leader = phi_input(function, phi, loop->latch);
+    if (leader == phi || ir_inst(function, leader)->op != IR_PHI ||
+        ir_inst(function, leader)->block != loop->header)
+        return NULL;
+    const IrInst *next = ir_inst(function, phi_input(function, leader, loop->latch));
+    if (next->op != IR_ADD || next->args[0] != leader || !ir_is_const(function, next->args[1]))
+        return NULL;
+    IrValue first = phi_input(function, phi, loop->before);
+    const IrInst *ahead = ir_inst(function, phi_input(function, leader, loop->before));
+    uint64_t step = ir_inst(function, next->args[1])->bits;
+    bool starts_ahead = ahead->op == IR_CONST
+                            ? ir_is_const(function, first) &&
+                                  ir_inst(function, first)->bits < INT32_MAX - step &&
+                                  step < INT32_MAX && next->type >= IR_B32 &&
+                                  ahead->bits == ir_inst(function, first)->bits + step
+                            : ahead->op == IR_ADD && ahead->args[0] == first &&
+                                  ahead->args[1] == next->args[1] && ahead->flags == next->flags;
+    return starts_ahead ? next : NULL;
+}
+
+/* Rotating `for (; i + 4 <= n; i += 4)` leaves phis for both i and i + 4. The second becomes a step
+ * from the first, and keeps its id. */
+static void merge_counters(IrFunction *function, const PlainLoop *loop)
+{
+    IR_FOREACH_PHI (phi, function, loop->header) {
+        const IrInst *next = step_of_leader(function, loop, phi);
+        if (!next)
+            continue;
+        IrValue leader = next->args[0];
+        IrInst step = *next;
+        step.args[0] = phi;
+        step.block = loop->header;
+        *ir_inst(function, leader) = step;
+        move_after_phis(function, leader);
+        return;
+    }
+}
+
+void tidy_counters(IrFunction *function, const PlainLoop *loop)
+{
+    merge_counters(function, loop);
+    prove_no_wrap(function, loop);
 }
 
 /* The rules make a test of i + 1 into one of i, which keeps both alive round the back edge. */

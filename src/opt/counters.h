@@ -48,5 +48,6 @@ typedef struct Bound {
 Bound bound_on_edge(const IrFunction *function, IrValue value, IrBlockId from, IrBlockId to,
                     bool is_signed);
 
-/* Gives a rising counter's step the flag that its tests have earned. */
-void prove_no_wrap(IrFunction *function, const PlainLoop *loop);
+/* Makes one counter of two that run a step apart, and gives a rising one's step the flag that its
+ * tests have earned. */
+void tidy_counters(IrFunction *function, const PlainLoop *loop);

@@ -74,6 +74,15 @@ IrValue add_join_phi(IrFunction *function, IrBlockId block, IrValue first, IrVal
     return phi;
 }
 
+void move_after_phis(IrFunction *function, IrValue value)
+{
+    IrValue *at = ir_block(function, ir_inst(function, value)->block)->insts.items;
+    while (*at != value)
+        at++;
+    for (; ir_inst(function, at[1])->op == IR_PHI; at++)
+        SWAP(IrValue, at[0], at[1]);
+}
+
 void replace_succ(IrFunction *function, IrBlockId block, IrBlockId old_succ, IrBlockId new_succ)
 {
     IrBlockId *succs = ir_block(function, block)->succs;

@@ -63,6 +63,9 @@ void branch_both_ways(IrBuilder *builder, IrValue condition, IrBlockId if_true, 
 /* For a block with two predecessors. */
 IrValue add_join_phi(IrFunction *function, IrBlockId block, IrValue first, IrValue second);
 
+/* For a phi that has just been made into another instruction. */
+void move_after_phis(IrFunction *function, IrValue value);
+
 /* These two change one end of an edge, and leave the other to the caller. */
 void replace_succ(IrFunction *function, IrBlockId block, IrBlockId old_succ, IrBlockId new_succ);
 void replace_pred(IrFunction *function, IrBlockId block, IrBlockId old_pred, IrBlockId new_pred);

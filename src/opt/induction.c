@@ -16,7 +16,8 @@ enum {
     MAX_EXPRESSION_SIZE = 24,
     MAX_NEW_WORDS = 16, /* of registers, for one loop */
     LEAST_SHARE = 40,   /* a loop is left alone unless one part in so many of it goes */
-    UNIT = 4,           /* costs are in quarters, as values share their arguments */
+    FEW_TRIPS = 5,
+    UNIT = 4, /* costs are in quarters, as values share their arguments */
     ANY_WRAP = IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP,
 };
 
@@ -336,6 +337,19 @@ static void reduce_value(Reducer *reducer, IrValue value)
     replacements_add(&reducer->replacements, function, value, phi);
 }
 
+/* Then working out the first values and the steps would cost what they save. */
+static bool has_few_trips(const IrFunction *function, const PlainLoop *loop)
+{
+    Counter counter;
+    if (!find_counter(function, loop, &counter))
+        return false;
+    const IrInst *first = ir_inst(function, phi_input(function, counter.phi, loop->before));
+    const IrInst *bound = ir_inst(function, counter.bound);
+    if (first->op != IR_CONST || bound->op != IR_CONST || first->type != IR_B32)
+        return false;
+    return (int32_t)(bound->bits - first->bits) / counter.step <= FEW_TRIPS;
+}
+
 static bool reduce_loop(Reducer *reducer, uint32_t index)
 {
     IrFunction *function = reducer->function;
@@ -345,7 +359,9 @@ static bool reduce_loop(Reducer *reducer, uint32_t index)
         size += ir_block(function, block)->insts.count;
     if (size > MAX_LOOP_SIZE || !find_plain_loop(function, loop->header, &reducer->edges))
         return false;
-    prove_no_wrap(function, &reducer->edges);
+    tidy_counters(function, &reducer->edges);
+    if (has_few_trips(function, &reducer->edges))
+        return false;
     study_loop(reducer, index);
     if (choose_values(reducer) * LEAST_SHARE < size * UNIT)
         return false;

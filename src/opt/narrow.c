@@ -62,12 +62,7 @@ static void narrow_phi(IrFunction *function, IrValue phi, bool is_signed)
     old->op = is_signed ? IR_SEXT : IR_ZEXT;
     ir_set_args(function, phi, &narrow, 1);
     old->index = 0;
-
-    IrValue *at = ir_block(function, block)->insts.items;
-    while (*at != phi)
-        at++;
-    for (; ir_inst(function, at[1])->op == IR_PHI; at++)
-        SWAP(IrValue, at[0], at[1]);
+    move_after_phis(function, phi);
 }
 
 bool opt_narrow_phis(IrFunction *function)

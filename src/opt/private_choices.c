@@ -13,6 +13,7 @@ enum {
     /* Where the lanes agree on the index, memory is at its best and selects at their worst. */
     MAX_UNIFORM_PLACES = 16,
     MAX_PLACES = 32,
+    MAX_BYTES = 128,
     MAX_SELECTS = 800, /* in all, for arrays of middling size */
 };
 
@@ -45,16 +46,45 @@ static bool are_few(uint32_t places, const IrInst *access)
     return places <= FEW_PLACES && places * access->width <= FEW_SELECTS;
 }
 
-/* The places that an indexed access may go to, or 0 if they are too many. */
-static uint32_t count_elements(const Expander *expander, const IrInst *access, uint32_t *step)
+/* An indexed access may go to offset `first`, and to each `step` further. */
+typedef struct Elements {
+    uint32_t first, step, count; /* the count is 0 if they are too many */
+    IrValue row;                 /* if not 0, the place's number is this plus `rows_before` */
+    uint32_t rows_before;
+} Elements;
+
+/* Finds that an address is a slot plus row * step plus a constant. */
+static void find_rows(const IrFunction *function, IrValue pointer, Elements *elements)
+{
+    Address address = address_split(function, pointer);
+    const IrInst *base = ir_inst(function, address.base),
+                 *offset = ir_inst(function, base->args[1]);
+    if (base->op != IR_PTRADD || ir_inst(function, base->args[0])->op != IR_SLOT ||
+        (offset->op != IR_MUL && offset->op != IR_SHL) || !(offset->flags & IR_NO_SIGNED_WRAP) ||
+        !ir_is_const(function, offset->args[1]))
+        return;
+    uint64_t factor = ir_inst(function, offset->args[1])->bits;
+    int64_t step = offset->op == IR_MUL ? (int64_t)factor : INT64_C(1) << factor % 32;
+    if (step < elements->step || step > MAX_BYTES)
+        return;
+    int64_t first = (address.offset % step + step) % step;
+    *elements = (Elements){.first = (uint32_t)first,
+                           .step = (uint32_t)step,
+                           .row = offset->args[0],
+                           .rows_before = (uint32_t)((address.offset - first) / step)};
+}
+
+static Elements elements_of(const Expander *expander, const IrInst *access)
 {
     const IrSlot *slot = slot_of(expander, pointer_of(expander, ir_args(access)[0]));
     uint32_t bytes = access_bytes(expander->function, access);
-    *step = MIN(1u << access->access.align_log2, slot->align);
-    if (bytes > slot->size)
-        return 0;
-    uint32_t count = (slot->size - bytes) / *step + 1;
-    return count <= MAX_PLACES && count * bytes <= MAX_PLACES * sizeof(uint64_t) ? count : 0;
+    Elements elements = {.step = MIN(1u << access->access.align_log2, slot->align)};
+    find_rows(expander->function, ir_args(access)[0], &elements);
+    if (slot->size > MAX_BYTES || elements.first + bytes > slot->size)
+        return elements;
+    uint32_t count = (slot->size - elements.first - bytes) / elements.step + 1;
+    elements.count = count <= MAX_PLACES ? count : 0;
+    return elements;
 }
 
 static bool choose_element(const Expander *expander, IrBuilder *builder, const IrInst *access,
@@ -65,15 +95,22 @@ static bool choose_element(const Expander *expander, IrBuilder *builder, const I
     SlotPointer pointer = pointer_of(expander, address);
     if (!pointer.is_indexed || expander->must_stay[pointer.slot_plus_one - 1])
         return false;
-    choice->count = count_elements(expander, access, &choice->step);
+    Elements elements = elements_of(expander, access);
+    choice->count = elements.count;
     for (uint32_t i = 0; i < choice->count; i++)
-        choice->places[i] = (SlotPointer){pointer.slot_plus_one, false, i * choice->step};
+        choice->places[i] =
+            (SlotPointer){pointer.slot_plus_one, false, elements.first + i * elements.step};
+    choice->step = elements.row ? 1 : elements.step;
+    if (elements.row) {
+        choice->selector = ir_binary_const(builder, IR_ADD, elements.row, elements.rows_before);
+        return choice->count;
+    }
     choice->selector = ir_const(function, IR_B32, 0);
     for (; ir_inst(function, address)->op == IR_PTRADD;
          address = ir_inst(function, address)->args[0])
         choice->selector =
             ir_binary(builder, IR_ADD, ir_inst(function, address)->args[1], choice->selector);
-    return true;
+    return choice->count;
 }
 
 /* The places of an access through a select or phi of fixed places, or none. */
@@ -199,13 +236,13 @@ static bool can_free_all(const Expander *expander)
     for (uint32_t slot = 0; slot < function->slots.count; slot++)
         if (expander->found.uses[slot] & SLOT_ESCAPES)
             return false;
-    uint32_t selects = 0, most_places = 0, step;
+    uint32_t selects = 0, most_places = 0;
     bool lanes_differ = false;
     ARRAY_FOREACH (const IrValue, value, &expander->found.accesses) {
         const IrInst *access = ir_inst(function, *value);
         if (!pointer_of(expander, ir_args(access)[0]).is_indexed)
             continue;
-        uint32_t places = count_elements(expander, access, &step);
+        uint32_t places = elements_of(expander, access).count;
         selects += places * access->width;
         if (!places || !is_plain_private_access(access) || selects > MAX_SELECTS)
             return false;
@@ -224,8 +261,9 @@ static bool find_slots_that_stay(Expander *expander)
         SlotPointer pointer = pointer_of(expander, ir_args(access)[0]);
         if (!pointer.is_indexed || frees_all)
             continue;
-        uint32_t step, places = count_elements(expander, access, &step);
-        if (!is_plain_private_access(access) || !places || !are_few(places, access))
+        uint32_t places = elements_of(expander, access).count;
+        if (!is_plain_private_access(access) || !places || !are_few(places, access) ||
+            slot_of(expander, pointer)->size > FEW_SELECTS * sizeof(uint32_t))
             expander->must_stay[pointer.slot_plus_one - 1] = true;
     }
     bool any = false;

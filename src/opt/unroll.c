@@ -8,9 +8,11 @@
 enum {
     PLAIN_BUDGET = 300,
     FOLDING_BUDGET = 1000,
+    TRIANGLE_BUDGET = 2000,
     PRIVATE_ARRAY_BUDGET = 3000,
     PRAGMA_BUDGET = 100000,
     FOLDED_CALL_SHARE = 32, /* nothing is left of such a call, but folding it takes time */
+    MAX_ARM_DEPTH = 4,
     MAX_TRIPS = 130,
     MAX_PRAGMA_TRIPS = 4100,
 };
@@ -37,6 +39,7 @@ typedef struct Estimate {
     uint8_t *facts;
     uint32_t trips;
     bool frees_array;
+    bool fixes_inner_bound;
     bool steps_through_local; /* where constant offsets let accesses merge */
 } Estimate;
 
@@ -56,10 +59,29 @@ static bool becomes_fixed_element(const Estimate *estimate, IrValue pointer)
     return (facts_of(estimate, pointer) & ~FACTS_OF_ALL_ARGS) == FACT_FOLLOWS_COUNTER;
 }
 
+static bool ends_in_folding_branch(const Estimate *estimate, IrBlockId block)
+{
+    const IrInst *branch = ir_terminator(estimate->site->function, block);
+    return branch->op == IR_BRANCH && (facts_of(estimate, branch->args[0]) & FACT_FOLDS);
+}
+
+/* After an if that folds, a phi is one of its arguments. */
+static unsigned facts_of_join(const Estimate *estimate, const IrInst *phi)
+{
+    if (!ends_in_folding_branch(estimate, estimate->site->dominance->parent[phi->block]))
+        return 0;
+    IR_FOREACH_ARG (arg, phi)
+        if (!(facts_of(estimate, *arg) & FACT_FOLDS))
+            return 0;
+    return FACT_FOLDS | FACT_SHIFTS | FACT_FOLLOWS_COUNTER;
+}
+
 /* A counter starts at a constant, and each trip applies one operation with a constant. */
 static unsigned facts_of_phi(const Estimate *estimate, IrValue phi)
 {
     const IrFunction *function = estimate->site->function;
+    if (!is_reentered(function, ir_inst(function, phi)->block))
+        return facts_of_join(estimate, ir_inst(function, phi));
     const IrInst *next = ir_inst(function, loop_phi_input(function, phi, true));
     if (!ir_op_is(next->op, IR_PURE) || next->arg_count != 2 || next->args[0] != phi)
         return 0;
@@ -108,6 +130,14 @@ static bool keeps_shifting(const IrInst *inst, unsigned last_facts)
            inst->op == IR_SEXT || inst->op == IR_ZEXT;
 }
 
+static bool reads_table(const Estimate *estimate, const IrInst *inst)
+{
+    const IrFunction *function = estimate->site->function;
+    return inst->op == IR_LOAD && inst->access.space == IR_SPACE_CONSTANT &&
+           ir_inst(function, address_root(function, inst->args[0]))->op == IR_GLOBAL &&
+           becomes_fixed_element(estimate, inst->args[0]);
+}
+
 static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
 {
     const IrFunction *function = estimate->site->function;
@@ -115,6 +145,10 @@ static uint64_t cost_after_folding(Estimate *estimate, IrValue value)
     estimate->facts[value] = inst->op == IR_PHI ? facts_of_phi(estimate, value) : 0;
     if (inst->op == IR_CALL)
         return cost_of_call(estimate, value);
+    if (reads_table(estimate, inst)) {
+        estimate->facts[value] = FACT_FOLDS | FACT_SHIFTS | FACT_FOLLOWS_COUNTER;
+        return 0;
+    }
     if (is_memory_access(inst) && may_be_private(inst)) {
         estimate->frees_array |= becomes_fixed_element(estimate, ir_args(inst)[0]);
         return 1;
@@ -154,6 +188,45 @@ static uint64_t likely_copies(const Estimate *estimate, uint32_t inner)
     return trips ? trips : MIN((estimate->trips + 1) / 2, 8);
 }
 
+/* How many ifs that fold the block is an arm of. Each is taken to drop it from half of the copies.
+ */
+static unsigned folding_ifs_round(const Estimate *estimate, const IrLoop *loop, IrBlockId block)
+{
+    const LoopSite *site = estimate->site;
+    unsigned count = 0;
+    for (unsigned i = 0; i < MAX_ARM_DEPTH && block > loop->header; i++) {
+        IrBlockId above = site->dominance->parent[block];
+        const IrBlockId *succs = ir_block(site->function, above)->succs;
+        count += ir_block(site->function, block)->preds.count == 1 &&
+                 ir_loop_contains(loop, succs[0]) && ir_loop_contains(loop, succs[1]) &&
+                 ends_in_folding_branch(estimate, above);
+        block = above;
+    }
+    return count;
+}
+
+static Cost cost_of_block(Estimate *estimate, const IrLoop *loop, IrBlockId block)
+{
+    const IrFunction *function = estimate->site->function;
+    Cost cost = {0};
+    ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts) {
+        uint64_t left = cost_after_folding(estimate, *value);
+        bool is_shared = estimate->facts[*value] & FACT_SHARED;
+        cost.unrolled += left;
+        cost.rolled += left || is_shared ? left : inst_cost(function, ir_inst(function, *value));
+    }
+    unsigned halvings = folding_ifs_round(estimate, loop, block);
+    return (Cost){(cost.unrolled + low_mask(halvings)) >> halvings,
+                  (cost.rolled + low_mask(halvings)) >> halvings};
+}
+
+static bool bound_follows_counter(const Estimate *estimate, const IrLoop *inner)
+{
+    const IrInst *branch = ir_terminator(estimate->site->function, inner->last);
+    return ends_in_folding_branch(estimate, inner->last) &&
+           (facts_of(estimate, branch->args[0]) & FACT_FOLLOWS_COUNTER);
+}
+
 /* Gives up soon after passing the largest budget. */
 static Cost cost_of_loop(Estimate *estimate, uint32_t index)
 {
@@ -165,20 +238,14 @@ static Cost cost_of_loop(Estimate *estimate, uint32_t index)
     for (IrBlockId block = loop->header; block <= loop->last && cost.unrolled <= PRAGMA_BUDGET;
          block++) {
         uint32_t inner = site->loops->innermost[block];
+        uint64_t copies = inner != index ? likely_copies(estimate, inner) : 1;
+        Cost part =
+            inner != index ? cost_of_loop(estimate, inner) : cost_of_block(estimate, loop, block);
+        cost = (Cost){cost.unrolled + copies * part.unrolled, cost.rolled + copies * part.rolled};
         if (inner != index) {
-            uint64_t copies = likely_copies(estimate, inner);
-            Cost trip = cost_of_loop(estimate, inner);
-            cost =
-                (Cost){cost.unrolled + copies * trip.unrolled, cost.rolled + copies * trip.rolled};
+            estimate->fixes_inner_bound |=
+                bound_follows_counter(estimate, &site->loops->all.items[inner]);
             block = site->loops->all.items[inner].last;
-            continue;
-        }
-        ARRAY_FOREACH (const IrValue, value, &ir_block(site->function, block)->insts) {
-            uint64_t left = cost_after_folding(estimate, *value);
-            cost.unrolled += left;
-            cost.rolled += left || (estimate->facts[*value] & FACT_SHARED)
-                               ? left
-                               : inst_cost(site->function, ir_inst(site->function, *value));
         }
     }
     return (Cost){MIN(cost.unrolled + 1, PRAGMA_BUDGET + 1),
@@ -189,6 +256,8 @@ static uint64_t budget_for(const Estimate *estimate, Cost cost)
 {
     if (estimate->frees_array)
         return PRIVATE_ARRAY_BUDGET;
+    if (estimate->fixes_inner_bound)
+        return TRIANGLE_BUDGET;
     if (estimate->steps_through_local)
         return FOLDING_BUDGET;
     return MIN(PLAIN_BUDGET * cost.rolled * cost.rolled / (cost.unrolled * cost.unrolled),
@@ -207,7 +276,8 @@ Unrolling plan_unrolling(const LoopSite *site, Summaries *summaries, uint8_t *fa
     if (wish == 1 || (!count.trips && !wants_count))
         return none;
 
-    Estimate estimate = {site, loop, summaries, NULL, MAX(count.trips, 1), false, false};
+    Estimate estimate = {
+        .site = site, .loop = loop, .summaries = summaries, .trips = MAX(count.trips, 1)};
     estimate.facts = facts;
     Cost cost = cost_of_loop(&estimate, site->loop);
     /* A test at the top runs once more than the body. */

@@ -121,6 +121,25 @@ static const Case cases[] = {
             "%y = load b8 global %p\n store b8 global %a, %y\n %q = ptradd b64 %p, 1\n"
             "jump head\n exit:\n"),
      "1 in-loop load"},
+    {"a row's element is chosen among the rows only",
+     KERNEL("slot $v size=48 align=4\n entry:\n" COUNT_TO(
+         "12", FILL_V) "%k = urem b32 %n, 4\n %j = sub b32 %k, 1\n %o = mul nsw b32 %j, 12\n"
+                       "%p2 = ptradd b32 $v, %o\n %q = ptradd b32 %p2, 20\n"
+                       "%y = load b32 private %q\n store b32 global %a, %y\n"),
+     "0 slot|3 select"},
+    {"a counter that runs a step behind another is the only one",
+     KERNEL("entry:\n jump head\n head: unroll=1\n %i = phi b32 entry: 0, body: %next\n"
+            "%next = add nsw b32 %i, 4\n %more = sle b32 %next, %n\n branch %more, body, exit\n"
+            "body:\n store volatile b32 global %a, %i\n jump head\n exit:\n"),
+     "1 in-loop phi"},
+    {"a loop is unrolled for the sake of its inner bound",
+     KERNEL(
+         "entry:\n jump outer\n outer:\n %j = phi b32 entry: 1, exit: %j2\n jump head\n head:\n"
+         "%i = phi b32 outer: 0, body: %next\n %more = ult b32 %i, %j\n branch %more, body, exit\n"
+         "body:\n %x = load volatile b32 global %a\n %y = fsqrt b32 %x\n"
+         "store volatile b32 global %a, %y\n %next = add b32 %i, 1\n jump head\n"
+         "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 16\n branch %on, outer, end\n end:\n"),
+     "120 store|0 branch"},
     {"a union is taken apart with shifts",
      KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
             "%p = ptradd b32 $u, 5\n %c = trunc b8 %n\n store b8 private %p, %c\n"
