@@ -114,6 +114,9 @@ def reduction(writer, context):
                 f"{name} += {a} + (uint){counters[-1].position} * (uint)count;",
                 f"{{ uint early = {a} * 3u; if ({b} & 1u) {name} += early; }}",
                 f"if ({b} & 2u) {name} -= {a};", f"{name} += *walker;\nwalker += stride;"]))
+    if spread == Spread.BY_LANE and writer.scope.chance(0.3):
+        cell = rng.choice(["row[start]", "row[2]", "own[0]"])
+        body.insert(rng.randint(0, len(body)), f"{cell} += {element(rng, t, counters)};")
     inner = context.inner(False, repeats=writer.repeating(context, repeats), labels=(),
                           break_target=False, continue_target=False)
     is_open = spread == Spread.BY_LANE and writer.scope.chance(0.25)
