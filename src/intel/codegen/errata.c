@@ -17,19 +17,20 @@ static unsigned flag_register_of(const IntelOperand *operand)
     return is_flag ? 1u << operand->reg % 16 : 0;
 }
 
-/* The flag registers that some path may leave unread: those that are so at any branch. */
+/* The flag registers that some path may leave unread: those that are so at any branch, or at the
+ * kernel's end, which its functions follow. */
 static unsigned find_unread_flags(const IntelCode *code)
 {
-    unsigned unread = 0, at_branches = 0;
+    unsigned unread = 0, at_exits = 0;
     ARRAY_FOREACH (const IntelCodeInst, item, &code->insts) {
         const IntelInst *inst = &item->inst;
         unsigned own = 1u << inst->flag / 2;
         unread &= ~((inst->predicate ? own : 0) | flag_register_of(inst->src));
         unread |=
             (inst->condition && inst->op != INTEL_SEL ? own : 0) | flag_register_of(&inst->dst);
-        at_branches |= intel_is_branch(inst) ? unread : 0;
+        at_exits |= intel_is_branch(inst) || inst->flags & INTEL_EOT ? unread : 0;
     }
-    return unread | at_branches;
+    return at_exits;
 }
 
 static void work_round_gen9(IntelCode *code, Insertions *insertions)
