@@ -15,6 +15,10 @@ bool opt_simplify_cfg(IrFunction *function);
 bool opt_convert_ifs(IrFunction *function);
 bool opt_thread_jumps(IrFunction *function);
 bool opt_rotate_loops(IrFunction *function, Summaries *summaries);
+
+/* Adds its tables to the module, so no other thread may be reading that. */
+bool opt_tabulate_loops(IrFunction *function, IrModule *module);
+
 bool opt_hoist_invariants(IrFunction *function);
 bool opt_carry_memory(IrFunction *function);
 bool opt_reduce_strength(IrFunction *function);

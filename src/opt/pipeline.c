@@ -10,29 +10,30 @@
  *   2. "promote"          its own private variables to values; not for kernels
  *   3. "if-convert"       short ifs to selects, && and || to one test
  *   4. "rotate"           loops test at the bottom
+ *   5. "tabulate"         eight steps of a polynomial division to one look-up
  *
  * For each kernel, and then each routine that it still calls:
- *   5. "inline"           copy it, with the calls inlined that inlining.c chooses
+ *   6. "inline"           copy it, with the calls inlined that inlining.c chooses
  *   6. while that leads to more, a few times at most:
  *      "generic"          generic pointers to the space that they come from
  *      "promote"          private arrays and structures to values
  *      "narrow"           64-bit counters to 32 bits
  *      "private-choices"  when nothing else is left, selects in place of indexing a small array
  *      "simplify"         copy it again
- *   7. "drop-slots"       the copies of an inlined variable share their memory
- *   8. "division"         division by constants to multiplication
- *   9. "if-convert"
- *  10. "thread-jumps"     a constant that is only tested goes straight to its branch's target
- *  11. "invariant-loads"  mark the loads that may use a scalar cache
- *  12. "hoist"            loop-invariant motion
- *  13. "carry-memory"     sum[i] += term keeps its sum in a register
- *  14. "induction"        addresses and products that grow evenly get phis of their own
- *  15. "widen-loops"      short loops make several trips at a time; then "hoist" again
- *  16. "share"            neighbouring blocks share what they both compute
- *  17. "products"         (k + 1) * n from k * n
- *  18. "merge-accesses"   wider loads and stores, and no overwritten stores
- *  19. "short-division"   a division of 64 bits first looks whether 32 will do
- *  20. "loop-tests"       a counter is tested after its step
+ *   8. "drop-slots"       the copies of an inlined variable share their memory
+ *   9. "division"         division by constants to multiplication
+ *  10. "if-convert"
+ *  11. "thread-jumps"     a constant that is only tested goes straight to its branch's target
+ *  12. "invariant-loads"  mark the loads that may use a scalar cache
+ *  13. "hoist"            loop-invariant motion
+ *  14. "carry-memory"     sum[i] += term keeps its sum in a register
+ *  15. "induction"        addresses and products that grow evenly get phis of their own
+ *  16. "widen-loops"      short loops make several trips at a time; then "hoist" again
+ *  17. "share"            neighbouring blocks share what they both compute
+ *  18. "products"         (k + 1) * n from k * n
+ *  19. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *  20. "short-division"   a division of 64 bits first looks whether 32 will do
+ *  21. "loop-tests"       a counter is tested after its step
  *
  * "simplify-cfg", "dead-code" and "dead-loops" tidy up in between. At -O0 there are only "inline",
  * "generic" and "drop-slots", with "promote" if generic pointers are kept in variables. */
@@ -157,6 +158,14 @@ static void prepare_control_flow(Pipeline *pipeline)
         simplify_cfg(pipeline);
 }
 
+static void tabulate(Pipeline *pipeline, IrModule *module)
+{
+    if (!pass_begin(pipeline->passes, "tabulate"))
+        return;
+    opt_tabulate_loops(pipeline->function, module);
+    opt_end_pass(pipeline->passes, pipeline->function);
+}
+
 /* A few bytes of padding let accesses to an array be merged into the widest there are. */
 static void align_local_arrays(IrModule *module)
 {
@@ -184,8 +193,10 @@ void opt_prepare_module(Job *job, Passes *passes, IrModule *module)
         if (!pipeline.function->kernel && is_enabled(&pipeline, "prepare") &&
             is_worth_preparing(pipeline.function))
             prepare_callee(&pipeline);
-        if (passes->options->optimise && has_branches(pipeline.function))
+        if (passes->options->optimise && has_branches(pipeline.function)) {
             prepare_control_flow(&pipeline);
+            tabulate(&pipeline, module);
+        }
         module->functions.items[*index] = pipeline.function;
     }
     arena_destroy(scratch);
@@ -201,7 +212,7 @@ static bool promote(Pipeline *pipeline)
     return replaced_load;
 }
 
-/* One round of step 6. Returns whether there is something new to fold. */
+/* One round of step 7. Returns whether there is something new to fold. */
 static bool expose_values(Pipeline *pipeline)
 {
     bool changed = simplify_cfg(pipeline);

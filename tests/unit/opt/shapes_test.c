@@ -29,6 +29,12 @@ typedef struct Case {
 #define GUARDED_SQUARE(k)                                                           \
     "%c" k " = ult b32 " k ", %n\n branch %c" k ", yes" k ", on" k "\n yes" k ":\n" \
     "%s" k " = mul b32 %n, %n\n store volatile b32 global %a, %s" k "\n jump on" k "\n on" k ":\n"
+#define DIVIDE(steps, step)                                                                     \
+    KERNEL("entry:\n %first = load b32 global %a\n jump head\n head:\n"                         \
+           "%i = phi b32 entry: 0, head: %next\n %s = phi b32 entry: %first, head: %t\n" step   \
+           "%f = xor b32 %h, 0x82f63b79\n %t = select b32 %c, %f, %h\n %next = add b32 %i, 1\n" \
+           "%more = ult b32 %next, " steps                                                      \
+           "\n branch %more, head, exit\n exit:\n store b32 global %a, %t\n")
 #define FILL_V "%p = ptradd b32 $v, %at\n %x = mul b32 %i, %n\n store b32 private %p, %x\n"
 
 static const Case cases[] = {
@@ -140,6 +146,21 @@ static const Case cases[] = {
          "store volatile b32 global %a, %y\n %next = add b32 %i, 1\n jump head\n"
          "exit:\n %j2 = add b32 %j, 1\n %on = ult b32 %j2, 16\n branch %on, outer, end\n end:\n"),
      "120 store|0 branch"},
+    {"eight steps of a polynomial division are one look-up",
+     DIVIDE("8", "%low = and b32 %s, 1\n %c = ne b32 %low, 0\n %h = lshr b32 %s, 1\n"),
+     "1 constant|0 select"},
+    {"and so are those that take in their data bit by bit",
+     DIVIDE("8", "%d = lshr b32 %n, %i\n %e = xor b32 %s, %d\n %low = and b32 %e, 1\n"
+                 "%c = eq b32 %low, 0\n %h = lshr b32 %s, 1\n"),
+     "1 constant|0 select"},
+    {"and those that shift left", DIVIDE("8", "%c = slt b32 %s, 0\n %h = shl b32 %s, 1\n"),
+     "1 constant|0 select"},
+    {"seven steps are not", DIVIDE("7", "%c = slt b32 %s, 0\n %h = shl b32 %s, 1\n"), "0 constant"},
+    {"nor are steps that test two bits",
+     DIVIDE("8", "%low = and b32 %s, 3\n %c = ne b32 %low, 0\n %h = lshr b32 %s, 1\n"),
+     "0 constant"},
+    {"nor steps that shift too far", DIVIDE("8", "%c = slt b32 %s, 0\n %h = shl b32 %s, 2\n"),
+     "0 constant"},
     {"a union is taken apart with shifts",
      KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
             "%p = ptradd b32 $u, 5\n %c = trunc b8 %n\n store b8 private %p, %c\n"
