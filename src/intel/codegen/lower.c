@@ -142,9 +142,21 @@ static void begin_thread(Emitter *emitter, bool spills)
         address_spill_slots(emitter);
 }
 
-static void lower_function(Emitter *emitter, const MachFunction *function, IntelCodeList *all)
+/* Room for what each block usually becomes, so that a long one is not copied as it grows. */
+static IntelCodeList *reserve_blocks(const MachFunction *function, unsigned simd, Arena *scratch)
 {
     IntelCodeList *blocks = ARENA_ZEROED(function->arena, IntelCodeList, function->blocks.count);
+    MACH_FOREACH_BLOCK (id, function) {
+        size_t count = (size_t)mach_block(function, id)->insts.count * MAX(simd / 16, 1);
+        ARRAY_RESERVE(scratch, &blocks[id], count + count / 8);
+    }
+    return blocks;
+}
+
+static void lower_function(Emitter *emitter, const MachFunction *function, IntelCodeList *all)
+{
+    Arena *scratch = arena_create(function->arena->job);
+    IntelCodeList *blocks = reserve_blocks(function, emitter->frame.simd, scratch);
     emitter->function = function;
     emitter->out = blocks;
     emitter->loc = function->loc;
@@ -157,6 +169,7 @@ static void lower_function(Emitter *emitter, const MachFunction *function, Intel
             lower_inst(emitter, inst);
     }
     lower_control_flow(emitter, blocks, all);
+    arena_destroy(scratch);
 
     KernelStats *stats = &emitter->unit->kernel->compiled.stats;
     stats->spilled_grfs += function->spilled.of[INTEL_CLASS_LANE] * emitter->frame.simd / 8;

@@ -141,7 +141,7 @@ void lower_control_flow(Emitter *emitter, IntelCodeList *blocks, IntelCodeList *
     uint32_t total = all->count;
     MACH_FOREACH_BLOCK (block, function)
         total += blocks[block].count + 1;
-    ARRAY_RESERVE(function->arena, all, total);
+    ARRAY_RESERVE(function->arena, all, total + total / 8); /* later passes add waits */
     emitter->out = all;
 
     Layout layout = {emitter,
