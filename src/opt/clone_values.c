@@ -156,16 +156,27 @@ void copy_names(Cloner *cloner, const Frame *frame, IrBlockId block)
     }
 }
 
+static void list_effects(Cloner *cloner, Frame *frame)
+{
+    const IrFunction *source = frame->source;
+    frame->first_effect = ARENA_ZEROED(cloner->scratch, uint32_t, source->blocks.count + 1);
+    IR_FOREACH_BLOCK (block, source) {
+        ARRAY_FOREACH (const IrValue, value, &ir_block(source, block)->insts)
+            if (ir_op_is(ir_inst(source, *value)->op, IR_EFFECT))
+                ARRAY_PUSH(cloner->scratch, &frame->effects, *value);
+        frame->first_effect[block + 1] = frame->effects.count;
+    }
+}
+
 void announce_loop_writes(Cloner *cloner, Frame *frame, const IrLoop *loop)
 {
+    if (!frame->first_effect)
+        list_effects(cloner, frame);
     AliasSet set = 0;
-    for (IrBlockId block = loop->header; block <= loop->last; block++) {
-        ARRAY_FOREACH (const IrValue, value, &ir_block(frame->source, block)->insts) {
-            const IrInst *inst = ir_inst(frame->source, *value);
-            if (ir_op_is(inst->op, IR_EFFECT))
-                set |= clobbered_by(cloner, frame, inst, loop->header);
-        }
-    }
+    for (uint32_t at = frame->first_effect[loop->header]; at < frame->first_effect[loop->last + 1];
+         at++)
+        set |= clobbered_by(cloner, frame, ir_inst(frame->source, frame->effects.items[at]),
+                            loop->header);
     known_memory_clobber(cloner->memory, set);
 }
 

@@ -27,6 +27,8 @@ typedef struct Frame {
     bool *tangled; /* for each block, if any is: whether a later one enters it that it doesn't
                       dominate */
     uint8_t *unroll_facts;
+    U32Array effects;       /* the instructions that have one, listed when a loop first asks */
+    uint32_t *first_effect; /* for each block, and one more */
 
     /* A value that is read after an unrolled loop with several ways out has several copies, so it
      * goes through a variable. These are made when first needed. */

@@ -25,7 +25,8 @@ typedef struct Hoister {
     Replacements replacements;
     IrDominance dominance;
     IrLoops loops;
-    uint8_t *motions; /* for each value below `value_count` */
+    AliasSet *clobbers; /* for each loop */
+    uint8_t *motions;   /* for each value below `value_count` */
     uint32_t value_count;
     const uint32_t *uses; /* for each value below `counted_values` */
     uint32_t counted_values;
@@ -46,15 +47,29 @@ static IrBlockId common_dominator(const IrDominance *dominance, IrBlockId a, IrB
     return a ? a : b;
 }
 
-static LoopFacts study_loop(const Hoister *hoister, const IrLoop *loop)
+/* Inner loops come after those around them. */
+static AliasSet *find_clobbers(const IrFunction *function, const IrLoops *loops, Arena *arena)
 {
-    const IrFunction *function = hoister->function;
-    LoopFacts facts = {.loop = loop};
-    for (IrBlockId block = loop->header; block <= loop->last; block++) {
-        const IrBlock *contents = ir_block(function, block);
-        ARRAY_FOREACH (const IrValue, value, &contents->insts)
+    AliasSet *clobbers = ARENA_ZEROED(arena, AliasSet, loops->all.count);
+    IR_FOREACH_BLOCK (block, function) {
+        uint32_t loop = loops->innermost[block];
+        if (!loop)
+            continue;
+        ARRAY_FOREACH (const IrValue, value, &ir_block(function, block)->insts)
             if (ir_op_is(ir_inst(function, *value)->op, IR_EFFECT))
-                facts.clobbers |= alias_clobbered_by(function, ir_inst(function, *value));
+                clobbers[loop] |= alias_clobbered_by(function, ir_inst(function, *value));
+    }
+    for (uint32_t loop = loops->all.count - 1; loop; loop--)
+        clobbers[loops->all.items[loop].parent] |= clobbers[loop];
+    return clobbers;
+}
+
+static LoopFacts study_loop(const Hoister *hoister, uint32_t index)
+{
+    const IrLoop *loop = &hoister->loops.all.items[index];
+    LoopFacts facts = {.loop = loop, .clobbers = hoister->clobbers[index]};
+    for (IrBlockId block = loop->header; block <= loop->last; block++) {
+        const IrBlock *contents = ir_block(hoister->function, block);
         for (unsigned i = 0; i < ir_succ_count(contents); i++) {
             if (contents->succs[i] == loop->header)
                 facts.above_latches =
@@ -135,6 +150,8 @@ static void move_chosen(Hoister *hoister, const IrLoop *loop, IrBlockId before)
     IrFunction *function = hoister->function;
     IrValue jump = reopen_block(&hoister->builder, before);
     for (IrBlockId block = loop->header; block <= loop->last; block++) {
+        if (&hoister->loops.all.items[hoister->loops.innermost[block]] != loop)
+            continue;
         U32Array *insts = &ir_block(function, block)->insts;
         uint32_t kept = 0;
         ARRAY_FOREACH (const IrValue, value, insts) {
@@ -154,7 +171,7 @@ static bool hoist_from(Hoister *hoister, uint32_t index)
     IrBlockId before = block_before_loop(hoister->function, loop);
     if (!before || ir_block(hoister->function, before)->succs[1])
         return false;
-    LoopFacts facts = study_loop(hoister, loop);
+    LoopFacts facts = study_loop(hoister, index);
     bool any = choose_values(hoister, &facts, index);
     if (any)
         move_chosen(hoister, loop, before);
@@ -179,6 +196,7 @@ static bool hoist(IrFunction *function, bool without_rules)
     hoister.builder.without_rules = without_rules;
     hoister.motions = ARENA_ZEROED(scratch, uint8_t, hoister.value_count);
     hoister.loops = ir_loops(function, &hoister.dominance, scratch);
+    hoister.clobbers = find_clobbers(function, &hoister.loops, scratch);
     bool changed = false;
     for (uint32_t index = hoister.loops.all.count - 1; index; index--)
         changed |= hoist_from(&hoister, index);

@@ -25,11 +25,18 @@ Routes routes_single(Output *output, Route route)
     return (Routes){.all = {arena_copy(output->arena, &route, sizeof route), 1, 1}};
 }
 
+static Route *find_route(const Routes *routes, IrBlockId target)
+{
+    ARRAY_FOREACH (Route, route, &routes->all)
+        if (route->target == target)
+            return route;
+    return NULL;
+}
+
 Route routes_take(Output *output, Routes *routes, IrBlockId target)
 {
-    Route *found = routes->all.items;
-    while (found->target != target)
-        found++;
+    Route *found = find_route(routes, target);
+    JOB_ASSERT(output->arena->job, found);
     Route taken = *found;
     *found = ARRAY_POP(&routes->all);
     if (routes->all.count == 1)
@@ -118,8 +125,35 @@ static Route *find_at(const Routes *routes, IrBlockId target, const uint32_t *po
     return is_there ? &routes->all.items[at] : NULL;
 }
 
+static IrValue join_selectors(Output *output, const Fork *fork, const Routes arms[2])
+{
+    return output_merge(output, fork->head, selector_of(output, &arms[0]),
+                        selector_of(output, &arms[1]), fork->loc);
+}
+
+/* The routes that only skip the first arm stay as they are, and a large switch has thousands. */
+static Routes join_many_skipping(Output *output, const Fork *fork, Routes arms[2])
+{
+    Routes joined = arms[1];
+    joined.selector = join_selectors(output, fork, arms);
+    Join join = {output, fork, false};
+    ARRAY_FOREACH (Route, route, &arms[0].all) {
+        Route *skipping = find_route(&joined, route->target);
+        if (skipping) {
+            join_route(&join, 1, skipping, route);
+        } else {
+            join_route(&join, 0, route, NULL);
+            ARRAY_PUSH(output->arena, &joined.all, *route);
+        }
+    }
+    return joined;
+}
+
 Routes routes_join(Output *output, const Fork *fork, Routes arms[2], uint32_t *positions)
 {
+    if (fork->only_skips && arms[0].all.count <= MAX_GUARDED_ROUTES &&
+        arms[1].all.count > MAX_GUARDED_ROUTES)
+        return join_many_skipping(output, fork, arms);
     unsigned larger = arms[1].all.count > arms[0].all.count;
     Routes joined = arms[larger], *smaller = &arms[!larger];
     for (uint32_t i = 0; i < smaller->all.count; i++)
@@ -129,8 +163,7 @@ Routes routes_join(Output *output, const Fork *fork, Routes arms[2], uint32_t *p
         count -= find_at(smaller, route->target, positions) != NULL;
 
     if (count > 1)
-        joined.selector = output_merge(output, fork->head, selector_of(output, &arms[0]),
-                                       selector_of(output, &arms[1]), fork->loc);
+        joined.selector = join_selectors(output, fork, arms);
     Join join = {output, fork, count <= MAX_GUARDED_ROUTES};
     ARRAY_FOREACH (Route, route, &joined.all) {
         join_route(&join, larger, route, find_at(smaller, route->target, positions));
