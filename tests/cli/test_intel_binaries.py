@@ -125,9 +125,11 @@ class Binaries(CliTest):
             first, last = struct.unpack_from("<QQ", commands, data - 16)
             self.assertEqual(last - first, 12)
 
-            loaded = commands[commands.rindex(code[:16]):]
+            relocations = list(struct.iter_unpack("<QII", sections[".rel.text.k"]))
+            unchanged = max(relocations)[0] + 4
+            loaded = commands[commands.rindex(code[unchanged:unchanged + 64]) - unchanged:]
             halves = {}
-            for offset, kind, symbol in struct.iter_unpack("<QII", sections[".rel.text.k"]):
+            for offset, kind, symbol in relocations:
                 halves.setdefault(symbol, {})[kind] = loaded[offset:offset + 4]
             pointers, strings = (int.from_bytes(each[2] + each[3], "little")
                                  for _, each in sorted(halves.items()))
