@@ -30,6 +30,13 @@ typedef struct Batch {
     uint32_t count;
 } Batch;
 
+/* Some values of one batch are live into a block. */
+typedef struct Finding {
+    uint32_t list;  /* the block's id times MACH_CFG_COUNT, plus the CFG */
+    uint32_t first; /* where the batch stands in `walked` */
+    uint64_t values;
+} Finding;
+
 typedef struct Walk {
     MachFunction *function;
     Arena *scratch;
@@ -40,6 +47,8 @@ typedef struct Walk {
     uint32_t pending_count;
     MachBlockId cursor; /* no later block is pending */
     U32Array reached;   /* blocks that some value of the batch is live into */
+    U32Array walked;    /* the values of all the batches */
+    ARRAY(Finding) findings;
 } Walk;
 
 static void mention(Walk *walk, uint32_t *list, MachBlockId block)
@@ -75,11 +84,9 @@ static void note_block(Walk *walk, MachBlockId id)
         MACH_FOREACH_DEF (def, inst)
             note_def(walk, def->value, id);
     }
-    for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
-        block->live_in[cfg].count = 0;
+    for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++)
         MACH_FOREACH_PHI_SOURCE (source, walk->function, id, cfg)
             note_use(walk, source->value, id);
-    }
 }
 
 static inline void reach(Walk *walk, MachBlockId block, uint64_t values)
@@ -123,18 +130,43 @@ static void mark_defs(Walk *walk, const Batch *batch, bool is_defined)
     }
 }
 
-static void record_live_in(Walk *walk, const Batch *batch, MachCfg cfg)
+static void record_findings(Walk *walk, const Batch *batch, MachCfg cfg)
 {
     while (walk->reached.count) {
         MachBlockId block = ARRAY_POP(&walk->reached);
-        U32Array *list = &mach_block(walk->function, block)->live_in[cfg];
-        uint64_t values = walk->bits[block].live_in;
+        Finding finding = {block * MACH_CFG_COUNT + cfg, walk->walked.count,
+                           walk->bits[block].live_in};
+        ARRAY_PUSH(walk->scratch, &walk->findings, finding);
         walk->bits[block].live_in = 0;
-        uint32_t count = list->count;
-        ARRAY_RESERVE(walk->function->arena, list, count + (uint32_t)__builtin_popcountll(values));
-        for (; values; values &= values - 1)
-            list->items[count++] = batch->values[trailing_zeros(values)];
-        list->count = count;
+    }
+    for (uint32_t index = 0; index < batch->count; index++)
+        ARRAY_PUSH(walk->scratch, &walk->walked, batch->values[index]);
+}
+
+/* The sets are laid out in the order of the blocks, which is how they will be read. */
+static void write_live_in(const Walk *walk)
+{
+    MachFunction *function = walk->function;
+    uint32_t list_count = function->blocks.count * MACH_CFG_COUNT;
+    uint32_t *counts = ARENA_ZEROED(walk->scratch, uint32_t, list_count);
+    MachValue **next = ARENA_UNINIT(walk->scratch, MachValue *, list_count);
+    ARRAY_FOREACH (const Finding, finding, &walk->findings)
+        counts[finding->list] += (uint32_t)__builtin_popcountll(finding->values);
+    for (uint32_t at = 0; at < list_count; at++) {
+        U32Array *list = &mach_block(function, at / MACH_CFG_COUNT)->live_in[at % MACH_CFG_COUNT];
+        if (counts[at] > list->capacity) {
+            *list = (U32Array){0};
+            ARRAY_RESERVE(function->arena, list, counts[at]);
+        }
+        list->count = counts[at];
+        next[at] = list->items;
+    }
+    ARRAY_FOREACH (const Finding, finding, &walk->findings) {
+        const MachValue *batch = walk->walked.items + finding->first;
+        MachValue *to = next[finding->list];
+        for (uint64_t values = finding->values; values; values &= values - 1)
+            *to++ = batch[trailing_zeros(values)];
+        next[finding->list] = to;
     }
 }
 
@@ -152,7 +184,7 @@ static void propagate(Walk *walk, Batch *batch, MachCfg cfg)
         ARRAY_FOREACH (uint32_t, pred, preds)
             reach(walk, *pred, walk->bits[block].live_in & ~walk->bits[*pred].defined);
     }
-    record_live_in(walk, batch, cfg);
+    record_findings(walk, batch, cfg);
     mark_defs(walk, batch, false);
     batch->count = 0;
 }
@@ -179,6 +211,7 @@ static void find_live_in(MachFunction *function, Arena *scratch)
     }
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++)
         propagate(&walk, &batches[cfg], cfg);
+    write_live_in(&walk);
 }
 
 LiveSet live_set_create(const MachFunction *function, Arena *arena)
