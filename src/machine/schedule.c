@@ -1,7 +1,7 @@
 /* Hides memory latency by moving each load up its block, together with the arithmetic that makes
  * its address. A load stops at the last one of its kind, so loads gather in runs and return in the
- * order of their uses. It also stops where it would cost a wave of occupancy. Everything else keeps
- * the source's order, which is usually the one with the least pressure. */
+ * order of their uses; but it passes one that waits for more loads than itself, so that the indices
+ * of a gather are all fetched first. It also stops where it would cost a wave of occupancy. */
 #include "machine/liveness.h"
 #include "machine/passes.h"
 
@@ -12,8 +12,23 @@ typedef struct Scheduler {
     MachDemand *demand;
     /* A value that the moving instructions read has `stamp`, plus 1 if it dies among them. */
     uint32_t *wanted, stamp;
+    uint32_t *depths;          /* for each value, the longest chain of loads that leads to it */
     bool moves[UINT8_MAX + 1]; /* by distance above the load */
 } Scheduler;
+
+static uint32_t depth_of(const Scheduler *scheduler, const MachInst *load)
+{
+    return load->def_count ? scheduler->depths[load->operands[0].value] : 0;
+}
+
+static void note_depth(Scheduler *scheduler, const MachInst *inst)
+{
+    uint32_t depth = 0;
+    MACH_FOREACH_USE (use, inst)
+        depth = MAX(depth, scheduler->depths[use->value]);
+    MACH_FOREACH_DEF (def, inst)
+        scheduler->depths[def->value] = depth + (inst->latency > 0);
+}
 
 static bool feeds_the_load(const Scheduler *scheduler, const MachInst *inst)
 {
@@ -67,7 +82,8 @@ static unsigned find_distance(Scheduler *scheduler, uint32_t at, MachDemand *ext
     for (unsigned distance = 1; distance <= MIN(at, (uint32_t)load->latency); distance++) {
         const MachInst *inst = load - distance;
         if ((inst->flags & MACH_PINNED) || (inst->writes & load->reads) ||
-            inst->latency == load->latency)
+            (inst->latency == load->latency &&
+             depth_of(scheduler, inst) <= depth_of(scheduler, load)))
             break;
         bool moves = scheduler->moves[distance] = feeds_the_load(scheduler, inst);
         if ((inst[1].flags & MACH_GLUED) && moves != scheduler->moves[distance - 1])
@@ -108,21 +124,22 @@ static void move_up(Scheduler *scheduler, uint32_t at, unsigned distance, const 
     }
 }
 
-static bool has_late_load(const MachBlock *block)
+static uint32_t end_of_loads(const MachBlock *block)
 {
-    for (uint32_t at = 1; at < block->insts.count; at++)
-        if (block->insts.items[at].latency)
-            return true;
-    return false;
+    uint32_t end = block->insts.count;
+    while (end && !block->insts.items[end - 1].latency)
+        end--;
+    return end;
 }
 
-static void schedule_block(Scheduler *scheduler, LiveSet *live, MachBlockId id)
+static void schedule_block(Scheduler *scheduler, LiveSet *live, MachBlockId id, uint32_t end)
 {
     MachBlock *block = mach_block(scheduler->function, id);
     scheduler->insts = block->insts.items;
     mach_scan_block(live, id, scheduler->demand);
     bool moved = false;
-    for (uint32_t at = 1; at < block->insts.count; at++) {
+    for (uint32_t at = 0; at < end; at++) {
+        note_depth(scheduler, &scheduler->insts[at]);
         MachDemand extra;
         unsigned distance = scheduler->insts[at].latency ? find_distance(scheduler, at, &extra) : 0;
         if (distance)
@@ -140,12 +157,14 @@ void mach_schedule(MachFunction *function)
                            .budget = mach_budget_with_margin(function),
                            .demand =
                                ARENA_UNINIT(scratch, MachDemand, mach_longest_block(function)),
+                           .depths = ARENA_ZEROED(scratch, uint32_t, function->class_of.count),
                            .wanted = ARENA_ZEROED(scratch, uint32_t, function->class_of.count)};
     LiveSet live = live_set_create(function, scratch);
     function->peak = (MachDemand){0};
     MACH_FOREACH_BLOCK (block, function) {
-        if (has_late_load(mach_block(function, block)))
-            schedule_block(&scheduler, &live, block);
+        uint32_t end = end_of_loads(mach_block(function, block));
+        if (end > 1)
+            schedule_block(&scheduler, &live, block, end);
         mach_raise(&function->peak, &mach_block(function, block)->peak);
     }
     arena_destroy(scratch);

@@ -22,6 +22,7 @@ typedef struct ValueFacts {
     MachBlockId block; /* plus 1; the rest holds only for that block */
     uint32_t group;    /* that defines it, or NOWHERE */
     uint32_t last_use; /* a group */
+    uint32_t counted;  /* the last question in which its life was */
 } ValueFacts;
 
 typedef struct Sinker {
@@ -33,6 +34,7 @@ typedef struct Sinker {
     MachInst *insts, *original;
     Group *groups;
     uint32_t free_end; /* the block is rebuilt from here on */
+    uint32_t question; /* how often should_sink() has been asked */
     U32Array sinking;
 } Sinker;
 
@@ -53,13 +55,13 @@ static void note_reads(Sinker *sinker, MachBlockId id, uint32_t count)
         MACH_FOREACH_USE (use, inst) {
             ValueFacts *facts = &sinker->facts[use->value];
             if (facts->block != id + 1)
-                *facts = (ValueFacts){id + 1, NOWHERE, group};
+                *facts = (ValueFacts){id + 1, NOWHERE, group, 0};
             facts->last_use = group;
             if (facts->group < group)
                 sinker->groups[facts->group].readers++;
         }
         MACH_FOREACH_DEF (def, inst)
-            sinker->facts[def->value] = (ValueFacts){id + 1, group, group};
+            sinker->facts[def->value] = (ValueFacts){id + 1, group, group, 0};
     }
 }
 
@@ -87,16 +89,17 @@ static int64_t weight_of(const Sinker *sinker, MachValue value)
 }
 
 /* How much longer the group's operands would live with it above `to`, in weighted instructions. */
-static int64_t lengthening(const Sinker *sinker, uint32_t group, uint32_t to, unsigned depth)
+static int64_t lengthening(Sinker *sinker, uint32_t group, uint32_t to, unsigned depth)
 {
     int64_t sum = 0;
     FOREACH_IN_GROUP(inst, sinker, group)
     {
         MACH_FOREACH_USE (use, inst) {
-            const ValueFacts *facts = &sinker->facts[use->value];
+            ValueFacts *facts = &sinker->facts[use->value];
             if (live_set_has(&sinker->live, use->value) || facts->group == group ||
-                (use->kill && !use->first_kill))
+                facts->counted == sinker->question)
                 continue;
+            facts->counted = sinker->question;
             int64_t cost = weight_of(sinker, use->value) * (to - facts->last_use);
             const Group *maker = facts->group == NOWHERE ? NULL : &sinker->groups[facts->group];
             if (depth && maker && maker->readers == 1 && maker->floor >= to)
@@ -107,10 +110,11 @@ static int64_t lengthening(const Sinker *sinker, uint32_t group, uint32_t to, un
     return sum;
 }
 
-static bool should_sink(const Sinker *sinker, uint32_t group, uint32_t to)
+static bool should_sink(Sinker *sinker, uint32_t group, uint32_t to)
 {
     if (sinker->groups[group].floor < to)
         return false;
+    sinker->question++;
     int64_t shortening = 0;
     FOREACH_IN_GROUP(inst, sinker, group)
     MACH_FOREACH_DEF (def, inst)

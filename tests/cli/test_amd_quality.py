@@ -47,6 +47,12 @@ class LoopTest(QualityTest):
                     "vstore8(as_uint8(convert_float8(s)), i, out);")
             self.assertNotRegex(self.loop(self.code(body, target)), r"mov_b32\w* v\d+, v")
 
+    def test_nested_ifs_update_in_place(self):
+        body = ("float x = 0, y = 0; for (int k = 0; k < n; k++) { if (k == i) continue;"
+                "float d = p[k * 64 + i]; if (d < 0.5f) { x += d * p[k]; y += d * p[k + i]; } }"
+                "out[i] = x * 99 + y * 999;")
+        self.assertNotRegex(self.loop(self.code(body, "gfx900")), r"mov_b32\w* v\d+, v")
+
     def test_constants_are_made_before_the_loop(self):
         for target in TARGETS:
             constant = r"_mov_b32\w* \w+, 0x"
@@ -134,6 +140,18 @@ class InterleavingTest(QualityTest):
         delays = [self.cruller(*options, "-S", "k.cl", "-o", "-").stdout.count("VALU_DEP_1")
                   for options in ([], ["--disable-pass=interleave"])]
         self.assertLess(delays[0] * 3, delays[1])
+
+
+class LoadTest(QualityTest):
+    def test_a_gather_fetches_its_indices_first(self):
+        body = "out[i] = " + " + ".join(f"u[u[i + {k * 64}] & 4095]" for k in range(6)) + ";"
+        for target in TARGETS:
+            self.assertEqual(self.code(body, target).split("vmcnt")[0].count("global_load"), 6)
+
+    def test_far_offsets_share_their_bases(self):
+        body = "".join(f"out[i + {k * 500}] = u[i + {k * 500}];" for k in range(16))
+        for target in TARGETS:
+            self.assertEqual(self.code(body, target).count("s_addc_u32"), 8)
 
 
 class PressureTest(QualityTest):

@@ -29,16 +29,16 @@ static Sum peel_constants(const Selector *sel, IrValue pointer)
 static int64_t split_offset(Address *address, int64_t offset, int32_t least, int32_t limit,
                             uint32_t span)
 {
-    bool fits = offset >= least && offset < (int64_t)limit - span;
-    address->immediate = (int32_t)(fits ? offset : offset & (limit / 2 - 1));
+    int64_t near = (int64_t)(((uint64_t)offset - least) & (limit - least - 1)) + least;
+    address->immediate = (int32_t)(near < (int64_t)limit - span ? near : offset & (limit / 2 - 1));
     return offset - address->immediate;
 }
 
 static Wide add_rest(Selector *sel, Wide base, int64_t rest)
 {
-    RecentAddress *recent = &sel->recent_address;
     if (!rest)
         return base;
+    RecentAddress *recent = &sel->recent_addresses[hash_u64(base.low.value) % RECENT_ADDRESSES];
     if (recent->block != sel->block || recent->offset != rest ||
         !mach_same(recent->base.low, base.low) || !mach_same(recent->base.high, base.high)) {
         Wide sum = base.high.kind == MACH_ABSENT

@@ -9,6 +9,8 @@
  */
 #include "amd/codegen/selector.h"
 
+#define LONGEST_WALK 32
+
 static bool diverges(const Selector *sel, IrBlockId block)
 {
     return block && branch_is_divergent(sel->ir, &sel->divergence, block);
@@ -116,16 +118,39 @@ static bool has_empty_second_arm(const Selector *sel, IrBlockId branch)
            ir_block(sel->ir, shape->second_arm)->insts.count == 1;
 }
 
-static bool is_read_after(Selector *sel, IrValue value, IrBlockId block)
+static void find_last_readers(Selector *sel)
 {
-    if (!sel->last_reader) {
-        sel->last_reader = ARENA_ZEROED(sel->scratch, IrBlockId, sel->ir->insts.count);
-        IR_FOREACH_BLOCK (reader, sel->ir)
-            ARRAY_FOREACH (IrValue, inst, &ir_block(sel->ir, reader)->insts)
-                IR_FOREACH_ARG (arg, sel_inst(sel, *inst))
-                    sel->last_reader[*arg] = reader;
+    sel->last_reader = ARENA_ZEROED(sel->scratch, IrBlockId, sel->ir->insts.count);
+    IR_FOREACH_BLOCK (id, sel->ir) {
+        const IrBlock *block = ir_block(sel->ir, id);
+        ARRAY_FOREACH (IrValue, value, &block->insts) {
+            const IrInst *inst = sel_inst(sel, *value);
+            IR_FOREACH_ARG (arg, inst) {
+                IrBlockId reader =
+                    inst->op == IR_PHI ? block->preds.items[arg - ir_args(inst)] : id;
+                sel->last_reader[*arg] = MAX(sel->last_reader[*arg], reader);
+            }
+        }
     }
-    return sel->last_reader[value] > block;
+}
+
+/* True only if the value is surely live at the start of `block`: its last reader comes later, and
+ * not in the other arm of an if. */
+static bool is_live_at(Selector *sel, IrValue value, IrBlockId block)
+{
+    if (!sel->last_reader)
+        find_last_readers(sel);
+    IrBlockId reader = sel->last_reader[value];
+    for (unsigned steps = 0; block < reader && steps < LONGEST_WALK; steps++) {
+        const StructureBlock *shape = &sel->structure[block];
+        if (shape->role == STRUCTURE_IF)
+            block = MIN(shape->join, reader);
+        else if (shape->role == STRUCTURE_LATCH)
+            block = MIN(block + 2, reader);
+        else
+            block = ir_block(sel->ir, block)->succs[0];
+    }
+    return block == reader;
 }
 
 /* Fills the VGPRs that an empty second arm would, so that the arm needs no code and no flip. The
@@ -139,7 +164,7 @@ static void preload_second_inputs(Selector *sel)
         for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
             Word input = phi_input(sel, inst, 1, index);
             if (input.kind != MACH_UNDEF &&
-                (!sel_is_vgpr(sel, input) || is_read_after(sel, inst->args[1], inst->block)))
+                (!sel_is_vgpr(sel, input) || is_live_at(sel, inst->args[1], inst->block)))
                 *wide_half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
         }
     }

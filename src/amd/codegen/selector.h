@@ -43,6 +43,8 @@ typedef struct KnownResult {
     IrOp op;
 } KnownResult;
 
+#define RECENT_ADDRESSES 16
+
 typedef struct RecentAddress {
     Wide base, sum;
     int64_t offset;
@@ -93,7 +95,7 @@ typedef struct Selector {
     Word scc;        /* the latest, and where it was written */
     uint32_t scc_at;
     RecentCopy recent_copies[2][RECENT_COPIES]; /* in SGPRs, and in VGPRs */
-    RecentAddress recent_address;
+    RecentAddress recent_addresses[RECENT_ADDRESSES];
     KnownResult known_results[KNOWN_RESULTS];
     MachBlockId last_block_with_results;
     bool uses_lds, has_scalar_global_load, scalar_load_may_be_pending;
