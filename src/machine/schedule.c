@@ -5,6 +5,12 @@
 #include "machine/liveness.h"
 #include "machine/passes.h"
 
+/* How the demand changes at an instruction that the moving ones pass. */
+typedef struct Growth {
+    int32_t of[MACH_MAX_CLASSES];
+    int32_t freed; /* values that now die above it */
+} Growth;
+
 typedef struct Scheduler {
     MachFunction *function;
     MachDemand budget;
@@ -14,6 +20,7 @@ typedef struct Scheduler {
     uint32_t *wanted, stamp;
     uint32_t *depths;          /* for each value, the longest chain of loads that leads to it */
     bool moves[UINT8_MAX + 1]; /* by distance above the load */
+    Growth growths[UINT8_MAX + 1];
 } Scheduler;
 
 static uint32_t depth_of(const Scheduler *scheduler, const MachInst *load)
@@ -38,44 +45,59 @@ static bool feeds_the_load(const Scheduler *scheduler, const MachInst *inst)
     return false;
 }
 
-/* Leaving out the values that die among the moving instructions can come out a little short, which
- * only a class that spills can bear. One of a single register is kept safe by gluing. */
+/* Earlier moves may have left a kill flag too early, so relying on one can come out a little short,
+ * which only a class that spills can bear. One of a single register is kept safe by gluing. */
 static bool must_never_overflow(const Scheduler *scheduler, unsigned class_id)
 {
     const MachClass *class = &scheduler->function->target.classes[class_id];
     return class->spills_to == MACH_NO_CLASS && class->limit > 1;
 }
 
-/* `extra` counts the results that will be live across whatever is passed from here on. */
-static void take_along(Scheduler *scheduler, const MachInst *inst, MachDemand *extra)
+static void take_along(Scheduler *scheduler, const MachInst *inst, Growth *growth)
 {
     MACH_FOREACH_DEF (def, inst) {
-        unsigned class_id = mach_class_of(scheduler->function, def->value);
-        bool is_passing = scheduler->wanted[def->value] == scheduler->stamp + 1;
-        if (!def->kill && (!is_passing || must_never_overflow(scheduler, class_id)))
-            extra->of[class_id]++;
+        growth->of[mach_class_of(scheduler->function, def->value)] += !def->kill;
+        growth->freed -= scheduler->wanted[def->value] == scheduler->stamp + 1;
     }
-    MACH_FOREACH_USE (use, inst)
-        scheduler->wanted[use->value] =
-            MAX(scheduler->wanted[use->value], scheduler->stamp + use->kill);
+    MACH_FOREACH_USE (use, inst) {
+        unsigned class_id = mach_class_of(scheduler->function, use->value);
+        if (scheduler->wanted[use->value] >= scheduler->stamp)
+            continue;
+        bool frees = use->kill && !must_never_overflow(scheduler, class_id);
+        scheduler->wanted[use->value] = scheduler->stamp + frees;
+        growth->of[class_id] -= frees;
+        growth->freed += frees;
+    }
 }
 
-static bool has_room(const Scheduler *scheduler, uint32_t at, const MachDemand *extra)
+/* What an instruction that stays still reads isn't freed. */
+static void pass_over(Scheduler *scheduler, const MachInst *inst, Growth *growth)
+{
+    MACH_FOREACH_USE (use, inst) {
+        if (scheduler->wanted[use->value] == scheduler->stamp + 1) {
+            scheduler->wanted[use->value] = scheduler->stamp;
+            growth->of[mach_class_of(scheduler->function, use->value)]++;
+            growth->freed--;
+        }
+    }
+}
+
+static bool has_room(const Scheduler *scheduler, uint32_t at, const Growth *growth)
 {
     for (unsigned id = 0; id < MACH_MAX_CLASSES; id++)
-        if (extra->of[id] &&
-            scheduler->demand[at].of[id] + extra->of[id] > scheduler->budget.of[id])
+        if (growth->of[id] > 0 &&
+            scheduler->demand[at].of[id] + growth->of[id] > scheduler->budget.of[id])
             return false;
     return true;
 }
 
 /* How far up the load at `at` can go. */
-static unsigned find_distance(Scheduler *scheduler, uint32_t at, MachDemand *extra)
+static unsigned find_distance(Scheduler *scheduler, uint32_t at)
 {
     const MachInst *load = &scheduler->insts[at];
-    MachDemand growing = {0};
+    Growth growth = {0};
     scheduler->stamp += 2;
-    take_along(scheduler, load, &growing);
+    take_along(scheduler, load, &growth);
     scheduler->moves[0] = true;
 
     unsigned best = 0;
@@ -89,20 +111,23 @@ static unsigned find_distance(Scheduler *scheduler, uint32_t at, MachDemand *ext
         if ((inst[1].flags & MACH_GLUED) && moves != scheduler->moves[distance - 1])
             break;
         if (moves) {
-            if (inst->latency || inst->reads || (inst->flags & MACH_KEEP))
+            if (inst->latency || (inst->flags & MACH_KEEP))
                 break;
-            take_along(scheduler, inst, &growing);
-        } else if (!has_room(scheduler, at - distance, &growing)) {
-            break;
-        } else if (!(inst->flags & MACH_GLUED)) {
-            best = distance;
-            *extra = growing;
+            take_along(scheduler, inst, &growth);
+            continue;
         }
+        if (growth.freed)
+            pass_over(scheduler, inst, &growth);
+        if (!has_room(scheduler, at - distance, &growth))
+            break;
+        scheduler->growths[distance] = growth;
+        if (!(inst->flags & MACH_GLUED))
+            best = distance;
     }
     return best;
 }
 
-static void move_up(Scheduler *scheduler, uint32_t at, unsigned distance, const MachDemand *extra)
+static void move_up(Scheduler *scheduler, uint32_t at, unsigned distance)
 {
     MachInst moving[UINT8_MAX + 1];
     unsigned moving_count = 0;
@@ -115,7 +140,7 @@ static void move_up(Scheduler *scheduler, uint32_t at, unsigned distance, const 
         scheduler->insts[free_slot] = scheduler->insts[at - above];
         for (unsigned id = 0; id < MACH_MAX_CLASSES; id++)
             scheduler->demand[free_slot].of[id] =
-                scheduler->demand[at - above].of[id] + extra->of[id];
+                scheduler->demand[at - above].of[id] + scheduler->growths[above].of[id];
         free_slot--;
     }
     for (unsigned i = 0; i < moving_count; i++, free_slot--) {
@@ -140,10 +165,9 @@ static void schedule_block(Scheduler *scheduler, LiveSet *live, MachBlockId id, 
     bool moved = false;
     for (uint32_t at = 0; at < end; at++) {
         note_depth(scheduler, &scheduler->insts[at]);
-        MachDemand extra;
-        unsigned distance = scheduler->insts[at].latency ? find_distance(scheduler, at, &extra) : 0;
+        unsigned distance = scheduler->insts[at].latency ? find_distance(scheduler, at) : 0;
         if (distance)
-            move_up(scheduler, at, distance, &extra);
+            move_up(scheduler, at, distance);
         moved |= distance > 0;
     }
     if (moved)

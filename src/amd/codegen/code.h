@@ -41,7 +41,7 @@ typedef struct AmdCode {
  * whose VOP3 takes no literal can't do without this. */
 void amd_shrink(AmdCode *code, bool tie_multiply_add);
 
-/* Adds the s_waitcnt that each use of a loaded register needs, with the highest count that is safe.
+/* Adds the s_waitcnt that each use of a loaded register needs; one serves several nearby uses.
  * Waits already there, from fences, are kept, merged, or dropped if nothing can be outstanding.
  * `force` waits for everything after each memory instruction. */
 void amd_insert_waits(AmdCode *code, bool force);
