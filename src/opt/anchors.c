@@ -6,7 +6,9 @@
 #include "opt/sums.h"
 
 enum {
-    MAX_STRIDE_DISTANCE = 256 /* in instructions; the earlier pointer holds two registers so long */
+    MAX_STRIDE_DISTANCE =
+        256, /* in instructions; the earlier pointer holds two registers so long */
+    REMEMBERED = 64,
 };
 
 typedef struct Anchor {
@@ -23,6 +25,7 @@ struct Anchors {
     Map by_sum;
     Map by_rest; /* the sum, whole or without any one term */
     ARRAY(Anchor *) all;
+    Anchor *by_pointer[REMEMBERED]; /* saves taking an anchor apart again */
 };
 
 Anchors *anchors_create(IrBuilder *builder, Arena *arena)
@@ -94,6 +97,11 @@ IrValue anchor_address(Anchors *anchors, IrValue pointer)
     IrBuilder *builder = anchors->builder;
     IrFunction *function = builder->function;
     Address address = address_split(function, pointer);
+    Anchor *same = anchors->by_pointer[address.base % REMEMBERED];
+    if (same && same->pointer == address.base && ir_is_available(builder, same->block)) {
+        same->last_used = function->insts.count;
+        return pointer;
+    }
     Sum sum;
     if (ir_inst(function, address.base)->op != IR_PTRADD ||
         !sum_of_pointer(function, address.base, &sum))
@@ -112,6 +120,7 @@ IrValue anchor_address(Anchors *anchors, IrValue pointer)
             stride_to(anchors, anchor, *id, hash);
     }
     anchor->last_used = function->insts.count;
+    anchors->by_pointer[anchor->pointer % REMEMBERED] = anchor;
     uint64_t further = sum.constant - anchor->sum.constant;
     if (anchor->pointer == address.base && !further)
         return pointer;

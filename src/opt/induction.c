@@ -16,6 +16,7 @@ enum {
     MAX_EXPRESSION_SIZE = 24,
     MAX_NEW_WORDS = 16, /* of registers, for one loop */
     LEAST_SHARE = 40,   /* a loop is left alone unless one part in so many of it goes */
+    USUAL_GAIN = 4,
     FEW_TRIPS = 5,
     UNIT = 4, /* costs are in quarters, as values share their arguments */
     ANY_WRAP = IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP,
@@ -151,8 +152,10 @@ static Evolution study_expression(const Reducer *reducer, const IrInst *inst)
     if (!linear_args)
         return whole;
     whole.kind = KIND_LINEAR;
-    whole.no_wrap &= (ir_never_wraps(function, inst, true) ? IR_NO_SIGNED_WRAP : 0) |
-                     (ir_never_wraps(function, inst, false) ? IR_NO_UNSIGNED_WRAP : 0);
+    if ((whole.no_wrap & IR_NO_SIGNED_WRAP) && !ir_never_wraps(function, inst, true))
+        whole.no_wrap &= ~IR_NO_SIGNED_WRAP;
+    if ((whole.no_wrap & IR_NO_UNSIGNED_WRAP) && !ir_never_wraps(function, inst, false))
+        whole.no_wrap &= ~IR_NO_UNSIGNED_WRAP;
     whole.cost += is_step(reducer, inst) ? 0 : UNIT * inst_cost(function, inst);
     whole.has_product |= inst->op == IR_MUL && !ir_is_const(function, inst->args[1]);
     return whole;
@@ -350,18 +353,38 @@ static bool has_few_trips(const IrFunction *function, const PlainLoop *loop)
     return (int32_t)(bound->bits - first->bits) / counter.step <= FEW_TRIPS;
 }
 
+/* In instructions. 0 if the loop is too large, or has too few addresses and products to matter. */
+static uint32_t size_if_promising(const Reducer *reducer, uint32_t index)
+{
+    const IrFunction *function = reducer->function;
+    uint32_t size = 0, candidates = 0;
+    for (IrBlockId block = reducer->loop->header; block <= reducer->loop->last; block++) {
+        const U32Array *insts = &ir_block(function, block)->insts;
+        if ((size += insts->count) > MAX_LOOP_SIZE)
+            return 0;
+        for (uint32_t i = 0; i < insts->count && reducer->loops.innermost[block] == index; i++) {
+            const IrInst *inst = ir_inst(function, insts->items[i]);
+            candidates += (inst->op == IR_MUL || (inst->op == IR_PTRADD && inst->type == IR_B64)) &&
+                          !ir_is_const(function, inst->args[1]);
+        }
+    }
+    return candidates * USUAL_GAIN * LEAST_SHARE >= size ? size : 0;
+}
+
 static bool reduce_loop(Reducer *reducer, uint32_t index)
 {
     IrFunction *function = reducer->function;
     const IrLoop *loop = reducer->loop = &reducer->loops.all.items[index];
-    uint32_t size = 0;
-    for (IrBlockId block = loop->header; block <= loop->last && size <= MAX_LOOP_SIZE; block++)
-        size += ir_block(function, block)->insts.count;
-    if (size > MAX_LOOP_SIZE || !find_plain_loop(function, loop->header, &reducer->edges))
+    if (!find_plain_loop(function, loop->header, &reducer->edges))
         return false;
     tidy_counters(function, &reducer->edges);
-    if (has_few_trips(function, &reducer->edges))
+    uint32_t size = size_if_promising(reducer, index);
+    if (!size || has_few_trips(function, &reducer->edges))
         return false;
+    if (!reducer->use_counts) {
+        reducer->use_counts = ir_count_uses(function, reducer->scratch);
+        reducer->counted_values = function->insts.count;
+    }
     study_loop(reducer, index);
     if (choose_values(reducer) * LEAST_SHARE < size * UNIT)
         return false;
@@ -377,9 +400,7 @@ bool opt_reduce_strength(IrFunction *function)
                        .scratch = scratch,
                        .builder = ir_builder(function, scratch, true),
                        .replacements = {.arena = scratch},
-                       .dominance = ir_dominance(function, scratch),
-                       .use_counts = ir_count_uses(function, scratch),
-                       .counted_values = function->insts.count};
+                       .dominance = ir_dominance(function, scratch)};
     reducer.loops = ir_loops(function, &reducer.dominance, scratch);
     bool changed = false;
     for (uint32_t index = reducer.loops.all.count - 1; index && !reducer.loops.irreducible; index--)

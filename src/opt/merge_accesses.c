@@ -76,8 +76,10 @@ static uint32_t run_length(const IrFunction *function, const Group *group, uint3
         if (members[i].offset != members[i - 1].end || bytes > MIN(limit, IR_MAX_WIDTH * step) ||
             access_type(function, ir_inst(function, members[i].value)) != type)
             break;
-        bool is_aligned =
-            step >= 4 || 1 << known_alignment(function, group, members[0].offset) >= MIN(bytes, 4);
+        /* Where the hardware can't load them as one, they are taken apart again. */
+        bool is_whole_words = bytes >= 4 && group->op == IR_LOAD && group->space == IR_SPACE_GLOBAL;
+        bool is_aligned = step >= 4 || is_whole_words ||
+                          1 << known_alignment(function, group, members[0].offset) >= MIN(bytes, 4);
         if (is_aligned && (is_power_of_two(bytes) || bytes == 12))
             length = i + 1;
     }

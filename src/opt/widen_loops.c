@@ -15,11 +15,11 @@
 
 enum {
     MAX_BODY_LENGTH = 128,
-    /* Of all copies together. A count that isn't known may be small. */
-    KNOWN_COUNT_BUDGET = 200,
+    KNOWN_COUNT_BUDGET = 200, /* for all copies together */
     KNOWN_COUNT_COPIES = 32,
-    UNKNOWN_COUNT_BUDGET = 100,
-    UNKNOWN_COUNT_COPIES = 4,
+    /* A count that isn't known may be small, and the loop for the rest takes time to compile. */
+    MOST_FOR_FOUR_COPIES = 8,
+    MOST_FOR_TWO_COPIES = 24,
     FUNCTION_BUDGET = 2000,
 };
 
@@ -218,12 +218,22 @@ static void widen(Widener *widener, IrValue repeats, unsigned copies)
 static unsigned choose_copies(const IrInst *repeats, unsigned cost)
 {
     if (repeats->op != IR_CONST)
-        return MIN(UNKNOWN_COUNT_COPIES, 1u << log2_floor(UNKNOWN_COUNT_BUDGET / cost | 1));
+        return cost <= MOST_FOR_FOUR_COPIES ? 4 : cost <= MOST_FOR_TWO_COPIES ? 2 : 1;
     uint64_t trips = repeats->bits + 1;
     unsigned copies = MIN(KNOWN_COUNT_COPIES, 1u << log2_floor(KNOWN_COUNT_BUDGET / cost | 1));
     while (copies > 1 && (trips < 2 * copies || trips % copies > trips / 8))
         copies /= 2;
     return copies;
+}
+
+static bool is_short_enough(const Widener *widener)
+{
+    const IrFunction *function = widener->function;
+    bool is_known =
+        ir_is_const(function, widener->counter.bound) &&
+        ir_is_const(function, phi_input(function, widener->counter.phi, widener->loop.before));
+    unsigned cost = cost_of_body(widener);
+    return cost && cost <= (is_known ? KNOWN_COUNT_BUDGET / 2 : MOST_FOR_TWO_COPIES);
 }
 
 static bool is_candidate(Widener *widener, IrBlockId block)
@@ -236,8 +246,8 @@ static bool is_candidate(Widener *widener, IrBlockId block)
            find_plain_loop(function, block, &widener->loop) &&
            find_counter(function, &widener->loop, counter) &&
            ir_type_of(function, counter->phi) >= IR_B32 && meets_bound(function, counter) &&
-           seems_uniform(function, counter->bound) && seems_uniform(function, counter->phi) &&
-           cost_of_body(widener);
+           is_short_enough(widener) && seems_uniform(function, counter->bound) &&
+           seems_uniform(function, counter->phi);
 }
 
 static void try_loop(Widener *widener)
