@@ -124,3 +124,7 @@ if(CRULLER_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  add_subdirectory(tests/parsers)
+endif()

@@ -20,13 +20,15 @@ TEST_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) $(ADOPTION_
 DRIVER_PACKAGES = ocl-icd-opencl-dev libegl1 clinfo python3-pyopencl
 BENCH_PACKAGES = $(PEER_PACKAGES) $(INTEL_PACKAGES) time oclgrind \
     glslang-tools libvulkan-dev mesa-vulkan-drivers
+LIBFUZZER_PACKAGES = $(PEER_PACKAGES) $(SPIRV_PACKAGES) $(INTEL_PACKAGES) libclang-rt-22-dev \
+    python3-numpy
 LINT_PACKAGES = clang-format-14 clang-tidy-14 flake8 mypy shellcheck git libvulkan-dev
 
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCRULLER_WERROR=$(WERROR)
 CRULLER = $(BUILD)/cruller
 
-.PHONY: all install package demo test tsan conformance fuzz coverage bench bench-full accuracy \
-    coefficients lint clean with-tests
+.PHONY: all install package demo test tsan conformance fuzz fuzz-parsers coverage bench \
+    bench-full accuracy coefficients lint clean with-tests
 .NOTPARALLEL:
 
 all:
@@ -71,6 +73,17 @@ conformance: all
 fuzz: all
 	@scripts/install-packages python3
 	@PYTHONPATH=tests CRULLER=$(CRULLER) python3 -B -m fuzz --seed $(SEED) --seconds $(SECONDS) $(FUZZ)
+
+# A build of its own, with the sanitizers and libFuzzer's counters. The seeds need NumPy.
+fuzz-parsers: all
+	@scripts/install-packages $(LIBFUZZER_PACKAGES)
+	@cmake -S . -B $(BUILD)/parsers -G Ninja --log-level=WARNING -DCRULLER_TESTS=OFF \
+	    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Fuzz \
+	    -DCMAKE_C_FLAGS="-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link"
+	@ninja -C $(BUILD)/parsers -j $(JOBS) fuzz_parsers
+	@PYTHONPATH=tests /usr/bin/python3 -B -m parsers --cruller $(CRULLER) --seconds $(SECONDS) \
+	    --fuzzer $(BUILD)/parsers/tests/parsers/fuzz_parsers --folder $(BUILD)/parsers/runs \
+	    --jobs $(JOBS) $(PARSERS)
 
 # A build of its own, in which only the optimiser, the back ends and the rules count their lines.
 KERNELS ?= 2000

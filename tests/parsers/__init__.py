@@ -1,0 +1,1 @@
+"""Runs libFuzzer on each of our parsers; see docs/testing.md."""
