@@ -37,6 +37,10 @@ target_link_libraries(intel_isa_test_support INTERFACE isa_test_support)
 find_library(OPENCL OpenCL REQUIRED)
 target_link_libraries(opencl_test_support INTERFACE ${OPENCL})
 target_link_libraries(opt_test_support INTERFACE ir_test_support)
+foreach(test compiler_memory_test opencl_memory_test)
+  target_sources(${test} PRIVATE unit/failing_memory.c)
+  target_link_libraries(${test} ${CMAKE_DL_LIBS})
+endforeach()
 
 # Each file of cli/ is one test. They use NumPy, so the system's Python comes before any other.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)

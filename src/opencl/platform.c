@@ -13,7 +13,11 @@ static struct _cl_platform_id the_platform = {
 static const char *read_variable(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? strdup(value) : NULL;
+    if (!value || !*value)
+        return NULL;
+    const char *copy = strdup(value);
+    the_platform.lacked_memory |= !copy;
+    return copy;
 }
 
 static void add_devices(cl_platform_id platform)
@@ -23,7 +27,8 @@ static void add_devices(cl_platform_id platform)
     while (target_at(targets))
         targets++;
     platform->devices = calloc(targets, sizeof *platform->devices);
-    for (size_t i = 0; platform->devices && i < targets; i++)
+    platform->lacked_memory |= !platform->devices;
+    for (size_t i = 0; !platform->lacked_memory && i < targets; i++)
         if (!only || !*only || !strcmp(only, target_at(i)->name))
             platform->devices[platform->device_count++] =
                 (struct _cl_device_id){{&driver_dispatch, OBJECT_DEVICE, 1, 1, NULL}, target_at(i)};
@@ -80,6 +85,8 @@ cl_int platform_count_devices(cl_device_type type, cl_uint *count)
                            CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     if (!type || (type != CL_DEVICE_TYPE_ALL && (type & ~known)))
         return CL_INVALID_DEVICE_TYPE;
+    if (driver_platform()->lacked_memory)
+        return CL_OUT_OF_HOST_MEMORY;
     *count = driver_platform()->device_count;
     if (!(type & CL_DEVICE_TYPE_GPU))
         *count = type & CL_DEVICE_TYPE_DEFAULT ? MIN(*count, 1) : 0;

@@ -24,6 +24,7 @@ struct _cl_platform_id {
     char version[48];
     cl_device_id devices;
     cl_uint device_count;
+    bool lacked_memory; /* to be set up, so it offers no device */
     /* From the environment, as it was at the first call. */
     const char *extra_options, *dump_folder; /* null if not set */
     uint64_t instruction_limit;

@@ -4,6 +4,7 @@
 
 #include "sim/signature.h"
 
+#include <errno.h>
 #include <msgpack.h>
 
 #define MAX_KERNARG_BYTES (1u << 24)
@@ -242,17 +243,31 @@ static void read_root(Job *job, void *data)
     }
 }
 
+/* msgpack-c makes room for a list before it sees whether the items are there. */
+static bool may_claim_huge_list(ByteSpan note)
+{
+    enum {
+        ARRAY_32 = 0xdd,
+        MAP_32 = 0xdf
+    };
+    return memchr(note.bytes, ARRAY_32, note.size) || memchr(note.bytes, MAP_32, note.size);
+}
+
 void code_object_read_metadata(Arena *arena, CodeObject *object, ByteSpan note)
 {
     /* The tree is on the heap, so an error must come back here before it unwinds further. */
     msgpack_unpacked tree;
     msgpack_unpacked_init(&tree);
     size_t used = 0;
+    errno = 0;
     bool unpacked = msgpack_unpack_next(&tree, (const char *)note.bytes, note.size, &used) ==
                     MSGPACK_UNPACK_SUCCESS;
+    bool lacks_memory = !unpacked && errno == ENOMEM && !may_claim_huge_list(note);
     Reader reader = {arena, object, &tree.data};
     bool read = unpacked && job_run(arena->job, read_root, &reader);
     msgpack_unpacked_destroy(&tree);
+    if (lacks_memory)
+        job_out_of_memory(arena->job);
     if (!unpacked)
         code_object_malformed(arena, object, "the metadata is not MessagePack");
     if (!read)

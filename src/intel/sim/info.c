@@ -305,7 +305,10 @@ void zebin_read_info(const ElfFile *file, Zebin *zebin)
     yaml_parser_set_input_string(&parser, text.bytes, strnlen((const char *)text.bytes, text.size));
     bool parsed = yaml_parser_load(&parser, &document);
     size_t line = parser.problem_mark.line + 1;
+    bool lacks_memory = !parsed && parser.error <= YAML_MEMORY_ERROR; /* some set no error */
     yaml_parser_delete(&parser);
+    if (lacks_memory)
+        job_out_of_memory(file->arena->job);
     if (!parsed)
         elf_malformed(file, "line %zu of .ze_info is not YAML", line);
     Reader reader = {file, zebin, &document};
