@@ -159,8 +159,10 @@ void kernels_compile(Job *job, Compilation *compilation)
     crew.other_jobs = ARENA_UNINIT(module->arena, Job, other_count);
 
     /* From here until the other jobs are released, nothing may unwind. */
-    for (unsigned index = 0; index < other_count; index++)
+    for (unsigned index = 0; index < other_count; index++) {
         job_init(&crew.other_jobs[index]);
+        crew.other_jobs[index].has_deep_stack = true;
+    }
     parallel_for(crew.tasks.count, other_count + 1, work_on_kernel, &crew);
     ARRAY_FOREACH (KernelTask, task, &crew.tasks) {
         diagnostics_merge(&job->diagnostics, &task->diagnostics);

@@ -2,6 +2,9 @@
 
 #include "base/float_bits.h"
 
+/* A binary holds every byte of them, and a few copies are made on the way there. */
+#define MOST_CONTENT_MEGABYTES 64
+
 _Static_assert(sizeof(IrInst) == 32, "two instructions to a cache line");
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {
@@ -42,6 +45,16 @@ uint32_t ir_add_function(IrModule *module, IrFunction *function)
 {
     ARRAY_PUSH(module->arena, &module->functions, function);
     return module->functions.count - 1;
+}
+
+uint8_t *ir_allocate_contents(IrModule *module, const IrGlobal *global)
+{
+    module->content_bytes += global->size;
+    if (module->content_bytes > (uint64_t)MOST_CONTENT_MEGABYTES << 20)
+        job_fail(module->arena->job, global->loc,
+                 "the program's global and constant variables exceed the limit of %d MiB",
+                 MOST_CONTENT_MEGABYTES);
+    return arena_zalloc(module->arena, global->size);
 }
 
 uint32_t ir_add_global(IrModule *module, IrGlobal global)

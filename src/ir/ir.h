@@ -236,7 +236,8 @@ struct IrModule {
     IrFunctions functions; /* names are unique */
     ARRAY(IrGlobal) globals;
     ARRAY(IrPrintfFormat) formats;
-    bool flush_denormals; /* b32 arithmetic may take denormals as zero */
+    uint64_t content_bytes; /* that ir_allocate_contents() has given out */
+    bool flush_denormals;   /* b32 arithmetic may take denormals as zero */
     bool keep_names;
 };
 
@@ -245,6 +246,9 @@ IrModule *ir_module_create(Job *job);
 /* A declaration, in no module's list yet. The name must outlive the module. */
 IrFunction *ir_function_create(Job *job, const IrModule *module, const char *name);
 void ir_function_destroy(IrFunction *function);
+
+/* Zeroed memory for the variable's first value. Fails the job past a limit on their total. */
+uint8_t *ir_allocate_contents(IrModule *module, const IrGlobal *global);
 
 /* Each of these returns the new item's index or id. The first block is IR_ENTRY_BLOCK. */
 uint32_t ir_add_function(IrModule *module, IrFunction *function);

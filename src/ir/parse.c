@@ -68,7 +68,7 @@ static void parse_global(Parser *parser)
         global.linkage = IR_IMPORTED;
     uint8_t *bytes = NULL;
     if (global.space != IR_SPACE_LOCAL && global.linkage != IR_IMPORTED)
-        global.bytes = bytes = arena_zalloc(module->arena, global.size);
+        global.bytes = bytes = ir_allocate_contents(module, &global);
     uint32_t index = ir_add_global(module, global);
     scan_define(scanner, &parser->names.globals, label)->meaning = index;
     if (bytes)

@@ -13,12 +13,15 @@ typedef struct Walk {
     const IrModule *module;
     Arena *arena;
     uint8_t *visits;
+    uint16_t *heights; /* the longest chain of calls from a function */
+    unsigned depth;
     U32Array order;
 } Walk;
 
 static void visit_function(Walk *walk, uint32_t index);
 
-static void visit_call(Walk *walk, const IrInst *call)
+/* Returns the longest chain of calls that starts with this one. */
+static unsigned visit_call(Walk *walk, const IrInst *call)
 {
     Job *job = walk->arena->job;
     const IrFunction *callee = walk->module->functions.items[call->index];
@@ -27,9 +30,11 @@ static void visit_call(Walk *walk, const IrInst *call)
                  callee->name);
     if (!ir_is_defined(callee))
         job_fail(job, call->loc, "call to '%s', which is declared but never defined", callee->name);
-    job_check_stack(job, call->loc, "calls");
+    job_check_depth(job, call->loc, ++walk->depth + walk->heights[call->index], "calls");
     if (walk->visits[call->index] == VISIT_NOT_YET)
         visit_function(walk, call->index);
+    walk->depth--;
+    return walk->heights[call->index] + 1;
 }
 
 static bool is_quiet(const IrFunction *function, const IrInst *inst)
@@ -51,8 +56,8 @@ static void visit_function(Walk *walk, uint32_t index)
             const IrInst *inst = ir_inst(function, *value);
             if (ir_op_is(inst->op, IR_PURE))
                 continue;
-            if (inst->op == IR_CALL)
-                visit_call(walk, inst);
+            unsigned height = inst->op == IR_CALL ? visit_call(walk, inst) : 0;
+            walk->heights[index] = MAX(walk->heights[index], height);
             function->is_quiet = function->is_quiet && is_quiet(function, inst);
             function->has_barrier |= meets_at_barrier(function, inst);
         }
@@ -65,7 +70,8 @@ U32Array opt_order_functions(const IrModule *module, Arena *arena)
 {
     Walk walk = {.module = module,
                  .arena = arena,
-                 .visits = ARENA_ZEROED(arena, uint8_t, module->functions.count)};
+                 .visits = ARENA_ZEROED(arena, uint8_t, module->functions.count),
+                 .heights = ARENA_ZEROED(arena, uint16_t, module->functions.count)};
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const IrFunction *function = module->functions.items[i];
         if (function->kernel && ir_is_defined(function) && walk.visits[i] == VISIT_NOT_YET)

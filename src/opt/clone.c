@@ -12,6 +12,7 @@
 enum {
     RETURN_BLOCK = 0,
     MAX_WORK = 1 << 23,
+    MAX_VALUES = 400000,     /* what the back ends can take within a gigabyte */
     WORK_FOR_EACH_VALUE = 8, /* code that folds away takes time too */
     MAX_WORK_FOR_UNROLLING = 1 << 21,
 };
@@ -335,10 +336,10 @@ static bool inline_call(Cloner *cloner, Frame *caller, IrValue value)
 {
     const IrInst *call = ir_inst(caller->source, value);
     job_check_stack(cloner->job, call->loc, "calls");
-    if (cloner->work > MAX_WORK)
+    if (cloner->work > MAX_WORK || cloner->copy->insts.count > MAX_VALUES)
         job_fail(cloner->job, call->loc,
                  "'%s' grows past %d instructions when its calls are inlined", cloner->copy->name,
-                 MAX_WORK);
+                 cloner->work > MAX_WORK ? MAX_WORK : MAX_VALUES);
     Frame *frame = frame_of_callee(cloner, call->index);
     for (uint32_t i = 0; i < call->arg_count; i++)
         frame->copies[frame->source->params.items[i]] = copy_of(cloner, caller, ir_args(call)[i]);
@@ -404,8 +405,9 @@ static bool is_constant_now(const void *data, IrValue value, uint64_t *bits)
 static Unrolling choose_unrolling(Cloner *cloner, const Frame *frame, uint32_t index)
 {
     const IrLoop *loop = &frame->loops.all.items[index];
-    bool may_unroll =
-        cloner->options.unroll && !cloner->is_too_large && cloner->work < MAX_WORK_FOR_UNROLLING;
+    bool may_unroll = cloner->options.unroll && !cloner->is_too_large &&
+                      cloner->work < MAX_WORK_FOR_UNROLLING &&
+                      cloner->copy->insts.count < MAX_VALUES / 2;
     for (IrBlockId block = loop->header; frame->tangled && block <= loop->last; block++)
         may_unroll &= !frame->tangled[block];
     if (!may_unroll)

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #define NO_GROUP UINT64_MAX
+#define MOST_GROUPS UINT32_MAX
 
 struct SimQueue {
     uint32_t groups[3];
@@ -41,6 +42,9 @@ static void check_sizes(Job *job, const BinaryKernel *kernel, const Launch *laun
     if ((double)local[0] * local[1] * local[2] > kernel->max_group_size)
         job_fail(job, NO_LOC, "kernel '%s' takes at most %u work-items in a group, not %u,%u,%u",
                  name, kernel->max_group_size, local[0], local[1], local[2]);
+    const uint32_t *global = launch->global_size;
+    if ((double)global[0] * global[1] * global[2] > (double)MOST_GROUPS * sim_group_size(launch))
+        job_fail(job, NO_LOC, "a launch can have at most %u work-groups", MOST_GROUPS);
 }
 
 void sim_check_launch(Job *job, const BinaryKernel *kernel, const Launch *launch)
@@ -131,14 +135,12 @@ static void run_worker(void *data, size_t index, unsigned thread)
     fesetenv(&host_environment);
 }
 
-static void count_groups(Job *job, SimQueue *queue, const Launch *launch)
+static void count_groups(SimQueue *queue, const Launch *launch)
 {
     queue->group_count = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         queue->groups[axis] = launch->global_size[axis] / launch->local_size[axis];
-        if (__builtin_mul_overflow(queue->group_count, queue->groups[axis], &queue->group_count) ||
-            queue->group_count > INT64_MAX)
-            job_fail(job, NO_LOC, "the launch has too many work-groups");
+        queue->group_count *= queue->groups[axis];
     }
 }
 
@@ -159,7 +161,7 @@ static void add_up_counters(const SimDispatch *dispatch, const SimWorker *worker
 void sim_dispatch(Job *job, const SimDispatch *dispatch)
 {
     SimQueue queue = {.first_faulting_group = NO_GROUP};
-    count_groups(job, &queue, dispatch->launch);
+    count_groups(&queue, dispatch->launch);
     unsigned threads = dispatch->in_order ? 1 : dispatch->launch->threads;
     threads = threads ? threads : parallel_processor_count();
     threads = (unsigned)MIN(threads, queue.group_count);

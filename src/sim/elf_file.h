@@ -6,6 +6,9 @@
 
 #include <elf.h>
 
+/* Of a binary's code or variables. Zeroed ones take no room in the file, but do in a simulator. */
+#define ELF_MOST_LOADED_MEGABYTES 256
+
 typedef struct ByteSpan {
     const uint8_t *bytes;
     size_t size;

@@ -2,7 +2,7 @@
  * relocations applied for the place where kernels will see them. */
 #include "amd/sim/code_object.h"
 
-#define MAX_IMAGE_BYTES (UINT32_C(1) << 30)
+#define MAX_IMAGE_BYTES ((uint32_t)ELF_MOST_LOADED_MEGABYTES << 20)
 
 enum {
     OS_ABI_HSA = 64,
@@ -87,15 +87,21 @@ static void load_segments(const Loader *loader)
         Elf64_Phdr segment = segment_at(loader, i);
         if (segment.p_type != PT_LOAD)
             continue;
-        if (segment.p_filesz > segment.p_memsz || segment.p_vaddr > MAX_IMAGE_BYTES ||
-            segment.p_memsz > MAX_IMAGE_BYTES - segment.p_vaddr)
+        if (segment.p_filesz > segment.p_memsz)
             code_object_malformed(loader->arena, object, "segment %u is too large", i);
+        if (segment.p_vaddr > MAX_IMAGE_BYTES ||
+            segment.p_memsz > MAX_IMAGE_BYTES - segment.p_vaddr)
+            code_object_malformed(loader->arena, object, "segment %u ends past the limit of %d MiB",
+                                  i, ELF_MOST_LOADED_MEGABYTES);
         object->image_size = MAX(object->image_size, segment.p_vaddr + segment.p_memsz);
         if (segment.p_flags & PF_X)
             widen_range(&object->code, segment);
         if (segment.p_flags & PF_W)
             widen_range(&object->writable, segment);
     }
+    /* Decoded code takes many times its size. */
+    if (object->code.end - object->code.begin > loader->elf.whole.size)
+        code_object_malformed(loader->arena, object, "it has more code than the file has bytes");
     object->image = arena_zalloc(loader->arena, object->image_size + 1);
     for (uint32_t i = 0; i < loader->elf.header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(loader, i);

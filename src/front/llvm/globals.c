@@ -2,8 +2,6 @@
  * initialiser is read as any operand is, and must come out as a constant or an address. */
 #include "front/llvm/reader.h"
 
-#define MAX_GLOBAL_SIZE (UINT32_C(1) << 30)
-
 typedef struct Image {
     uint32_t global;
     uint8_t *bytes;
@@ -114,11 +112,11 @@ static void add_variable(Reader *reader, Symbol *variable, Token name)
                        .space = read_storage(reader, name),
                        .loc = reader->builder.loc};
     const Type *type = llvm_read_sized_type(reader);
-    llvm_require(reader, type->size <= MAX_GLOBAL_SIZE, "the variable is too large");
+    llvm_require(reader, type->size <= INT32_MAX, "a variable must be under 2 GiB");
     global.size = MAX((uint32_t)type->size, 1);
     Image image = {.global = module->globals.count};
     if (global.space != IR_SPACE_LOCAL)
-        global.bytes = image.bytes = arena_zalloc(module->arena, global.size);
+        global.bytes = image.bytes = ir_allocate_contents(module, &global);
     variable->index = 1 + ir_add_global(module, global);
     if (image.bytes)
         read_initialiser(reader, image, 0, type);

@@ -242,7 +242,7 @@ static void add_global(Reader *reader, Id *id, const Type *pointer)
         if (!initialiser && (global.space == IR_SPACE_CONSTANT ||
                              spv_decoration(id, SpvDecorationLinkageAttributes)))
             spv_fail(reader, "variable '%s' is declared but never defined", global.name);
-        global.bytes = arena_zalloc(reader->module->arena, global.size);
+        global.bytes = ir_allocate_contents(reader->module, &global);
     }
     id->index = 1 + ir_add_global(reader->module, global);
     if (initialiser && global.bytes)

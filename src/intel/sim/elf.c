@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-#define MAX_SEGMENT_BYTES (UINT32_C(1) << 30)
+#define MAX_SEGMENT_BYTES ((uint32_t)ELF_MOST_LOADED_MEGABYTES << 20)
 #define SECTION_ALIGNMENT 128
 #define NOTE_PRODUCT 1
 
@@ -83,7 +83,8 @@ static void load_code(const Loader *loader, uint32_t index, const char *name, By
 {
     Arena *arena = loader->file->arena;
     if (contents.size > MAX_SEGMENT_BYTES)
-        elf_malformed(loader->file, "section %u is too large", index);
+        elf_malformed(loader->file, "section %u ends past the limit of %d MiB", index,
+                      ELF_MOST_LOADED_MEGABYTES);
     ZebinCode code = {
         .name = arena_string(arena, name, strlen(name)),
         .section = index,
@@ -106,7 +107,8 @@ static ByteSpan load_segment(const Loader *loader, unsigned slot, const char *da
             continue;
         size = align_up(size, SECTION_ALIGNMENT);
         if (section.sh_size > MAX_SEGMENT_BYTES - size)
-            elf_malformed(file, "section %u is too large", i);
+            elf_malformed(file, "section %u ends past the limit of %d MiB", i,
+                          ELF_MOST_LOADED_MEGABYTES);
         loader->placements[i] = (Placement){.slot = slot, .offset = size, .size = section.sh_size};
         size += section.sh_size;
     }

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    PAGE_LOG2 = 14
+    PAGE_LOG2 = 14,
+    MOST_NARROW_MEGABYTES = 4 /* each work-item has its own private memory */
 };
 
 void memory_add_buffers(Memory *memory, const Launch *launch)
@@ -24,9 +25,10 @@ static Region add_narrow(Memory *memory, IrSpace space, Region region)
 {
     NarrowMemory *narrow = &memory->narrow[space];
     uint64_t first = narrow->by_page.count, pages = (region.size >> PAGE_LOG2) + 3;
-    if ((first + pages) >> (32 - PAGE_LOG2))
-        job_fail(memory->arena->job, NO_LOC, "too much %s memory to interpret",
-                 ir_space_names[space]);
+    if ((first + pages) >> (32 - PAGE_LOG2) || narrow->size + region.size > MOST_NARROW_MEGABYTES
+                                                                                << 20)
+        job_fail(memory->arena->job, NO_LOC, "too much %s memory to interpret: the limit is %d MiB",
+                 ir_space_names[space], MOST_NARROW_MEGABYTES);
     region.address = (first + 1) << PAGE_LOG2;
     region.offset = narrow->size;
     narrow->size += region.size;

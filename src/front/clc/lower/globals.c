@@ -169,7 +169,7 @@ void lower_fill_globals(Lowering *lowering)
             continue;
         Image image = {.variable = variable, .index = i};
         IrGlobal *global = image_global(lowering, &image);
-        global->bytes = image.bytes = arena_zalloc(lowering->module->arena, global->size);
+        global->bytes = image.bytes = ir_allocate_contents(lowering->module, global);
         lowering->builder.loc = image.variable->loc;
         if (image.variable->initializer)
             put_value(lowering, &image, 0, image.variable->initializer);
