@@ -77,7 +77,8 @@ class SelectionTest(QualityTest):
         self.expect("out[i] = u[i] * u[i + 64] + i;", "v_mad_u64_u32")
         self.expect("out[i] = clamp((int)u[i] >> 22, -9, 300);", "v_med3_i32")
         self.expect("out[i] = max(min(u[i] >> 26, 50u), 7u);", "v_med3_u32")
-        self.expect("out[i] = max(min(u[i] >> 26, 7u), 50u) + min(max(i, 9u), 3u);", "^(?s:(?!.*med3))")
+        self.expect("out[i] = max(min(u[i] >> 26, 7u), 50u) + min(max(i, 9u), 3u);",
+                    "^(?s:(?!.*med3))")
         self.expect("out[i] = u[i] + (p[i] < 0.5f);", "v_add_co_ci_u32", "v_addc_co_u32")
         self.expect("out[i] = u[i] - (p[i] < 0.5f);", "v_subrev_co_ci_u32", "v_subbrev_co_u32")
 
@@ -88,11 +89,13 @@ class SelectionTest(QualityTest):
     def test_multiplications_are_few(self):
         one = "^(?s:(?!.*v_mul_(lo|hi)).*v_mad_u64_u32(?!.*v_mad_u64_u32))"
         self.expect("uint x = u[i], y = u[i + 64]; out[i] = mul_hi(x, y) ^ x * y;", one)
-        self.expect("ulong c = (ulong)u[i] * u[i + 64] + i; out[i] = (uint)c ^ (uint)(c >> 32);", one)
+        self.expect("ulong c = (ulong)u[i] * u[i + 64] + i; "
+                    "out[i] = (uint)c ^ (uint)(c >> 32);", one)
         self.expect("out[i] = u[i] * 33 ^ u[i + 64] * 0x7fffffff;", "^(?s:(?!.*v_mul))")
 
     def test_a_uniform_byte_swap(self):
-        self.expect("uint x = u[n]; out[i] = i + (rotate(x, 8u) & 0xff00ff | rotate(x, 24u) & ~0xff00ff);",
+        self.expect("uint x = u[n];"
+                    "out[i] = i + (rotate(x, 8u) & 0xff00ff | rotate(x, 24u) & ~0xff00ff);",
                     "v_perm_b32")
 
     def test_upper_halves_are_read_in_place(self):
@@ -128,7 +131,8 @@ class SelectionTest(QualityTest):
 
     def test_a_load_is_not_paired_across_a_store(self):
         self.expect("shared[i] = 1; shared[i + 64] = 2; barrier(CLK_LOCAL_MEM_FENCE);"
-                    "uint x = shared[i]; shared[i + (n & 1) * 64] = 3; out[i] = x + shared[i + 64];",
+                    "uint x = shared[i]; shared[i + (n & 1) * 64] = 3;"
+                    "out[i] = x + shared[i + 64];",
                     "^(?s:(?!.*load_2addr))", "^(?s:(?!.*read2))")
 
 
