@@ -111,7 +111,9 @@ static unsigned find_distance(Scheduler *scheduler, uint32_t at)
         if ((inst[1].flags & MACH_GLUED) && moves != scheduler->moves[distance - 1])
             break;
         if (moves) {
-            if (inst->latency || (inst->flags & MACH_KEEP))
+            /* A load with no latency, as Intel's uniform ones are, has stores of its own to mind.
+             */
+            if (inst->latency || inst->reads || (inst->flags & MACH_KEEP))
                 break;
             take_along(scheduler, inst, &growth);
             continue;
