@@ -11,7 +11,7 @@
     "simplify-cfg, dead-code, dead-loops, if-convert, thread-jumps, invariant-loads, hoist, " \
     "carry-memory, induction, widen-loops, loop-tests, tabulate, share, short-division, "     \
     "merge-accesses, schedule, share-phis, isolate-phis, shrink, dual-issue, release-vgprs, " \
-    "clauses, delays, machine-sink, hoist-copies, interleave"
+    "clauses, delays, machine-sink, hoist-copies, interleave, unhoist"
 
 /* Parts of other passes, which can be disabled but have no dump of their own. */
 #define OPTIONAL_STEPS "unroll, number-loads, anchor-addresses, tie-mad"

@@ -8,6 +8,8 @@
 #include "machine/print.h"
 #include "opt/lower.h"
 
+#define UNHOISTING_ROUNDS 8
+
 static DivergenceRules divergence_rules(const void *chip)
 {
     return (DivergenceRules){.uniform_for_whole_group = true,
@@ -23,6 +25,19 @@ static void prepare(const KernelRequest *request)
                                            divides_floats ? opt_lower_for_dividing_alu
                                                           : opt_lower_for_plain_alu,
                                            calls, divergence_rules(request->chip)});
+}
+
+static void avoid_spills(const IntelUnit *unit, Passes *passes)
+{
+    if (!passes->options->optimise || !pass_begin(passes, "unhoist"))
+        return;
+    for (unsigned round = 0; round < UNHOISTING_ROUNDS; round++) {
+        if (!intel_unhoist(unit->function, intel_lane_room(unit)))
+            break;
+        mach_compute_liveness(unit->function);
+    }
+    if (pass_end(passes))
+        mach_print_function(&passes->dump, unit->function);
 }
 
 static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRules rules,
@@ -49,6 +64,7 @@ static IntelUnit select_and_measure(const KernelRequest *request, DivergenceRule
         mach_measure(unit.function, passes);
         unit.functions[unit.function_count++] = unit.function;
     }
+    avoid_spills(&unit, passes);
     return unit;
 }
 

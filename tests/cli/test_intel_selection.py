@@ -159,3 +159,18 @@ class Flags(Selection):
                     "y = a ? y * 5 : y ^ x; x = b ? x >> 2 : x + 9; y = c ? y - x : ~y;"
                     "} while (x < y); p[i] = x;")
         self.assertEqual(self.stats("k.cl", "--target=xe-lp")["k"]["simd"], 16)
+
+
+class Pressure(Selection):
+    def test_invariants_go_back_into_a_loop_that_would_spill(self):
+        factors = range(3, 303, 2)
+        steps = "".join(f"y = y * 5 ^ (x * {factor} >> 3);" for factor in factors)
+        self.source("global uint *p, int n, global uint *out",
+                    f"uint x = p[i], y = 1; for (int j = 0; j < n; j++) {{ {steps} }} out[i] = y;")
+        spilled = [self.stats("k.cl", "--target=xe-lp", *options)["k"]["spilled_grfs"]
+                   for options in ([], ["--disable-pass=unhoist"])]
+        self.assertEqual((spilled[0], spilled[1] > 0), (0, True))
+        x, y = random_integers(np.uint32, ITEMS), np.ones(ITEMS, np.uint32)
+        for factor in [*factors] * 2:
+            y = y * 5 ^ x * np.uint32(factor) >> 3
+        self.check(y, x, 2)

@@ -113,32 +113,35 @@ static void add_scalars(const Addresser *self)
         emit_inst(emitter, INTEL_ADD, one, high, sum, word_at(self, INTEL_OFFSET_HIGH, one));
 }
 
-/* One address for all lanes, whether they are on or not. */
-static void spread_scalar(const Addresser *self)
+/* Returns where the two words are then: in the payload, or at the start of the temporaries. */
+static IntelOperand make_pair(const Addresser *self)
 {
-    Emitter *emitter = self->emitter;
-    IntelOperand pair = half_at(self, 0, UNIFORM_SLICE);
-    bool is_argument = false;
     if (self->message->modifiers & INTEL_MODIFIER_INDEXED)
         add_index(self, UNIFORM_SLICE);
     else if (has_word(self, INTEL_BASE_LOW))
         add_scalars(self);
-    else if ((is_argument = intel_is_payload_pair(self->words[0], self->words[1])))
-        pair = word_at(self, INTEL_OFFSET_LOW, UNIFORM_SLICE);
+    else if (intel_is_payload_pair(self->words[0], self->words[1]))
+        return word_at(self, INTEL_OFFSET_LOW, UNIFORM_SLICE);
     else
-        emit_interleave(emitter, UNIFORM_SLICE, self->temporary, self->words);
+        emit_interleave(self->emitter, UNIFORM_SLICE, self->temporary, self->words);
+    return half_at(self, 0, UNIFORM_SLICE);
+}
+
+/* One address for all lanes, whether they are on or not. */
+static void spread_scalar(const Addresser *self)
+{
+    IntelOperand pair = make_pair(self);
+    unsigned place = place_of(self, UNIFORM_SLICE), words = 2 * self->slice.lanes;
+    if (words == 2 && pair.reg == place / INTEL_GRF_BYTES)
+        return;
     pair.width = 2;
     pair.horizontal = 1;
-    if (self->slice.lanes == 1 && is_argument)
-        pair.vertical = 2;
-    /* The first registers last, as they have the pair. */
-    for (unsigned words = self->slice.lanes == 1 && !is_argument ? 0 : 2 * self->slice.lanes;
-         words;) {
+    pair.vertical = words == 2 ? 2 : 0;
+    while (words) { /* the first registers last, as they may have the pair */
         unsigned count = MIN(words, 16u);
         words -= count;
-        IntelInst *move =
-            emit_mov(emitter, (Slice){0, count},
-                     grf_at(place_of(self, UNIFORM_SLICE) + 4 * words, INTEL_UD, 1), pair);
+        IntelInst *move = emit_mov(self->emitter, (Slice){0, count},
+                                   grf_at(place + 4 * words, INTEL_UD, 1), pair);
         move->flags |= INTEL_NO_MASK;
         move->src[0] = pair;
     }

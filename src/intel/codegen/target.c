@@ -175,6 +175,14 @@ static unsigned choose_simd(const IntelUnit *unit)
     return simd;
 }
 
+uint32_t intel_lane_room(const IntelUnit *unit)
+{
+    unsigned simd = choose_simd(unit);
+    uint32_t room = values_within(frame_for(unit, simd), grf_limit(unit));
+    uint32_t booleans = values_needed(unit, simd) - unit->function->peak.of[INTEL_CLASS_LANE];
+    return room - MIN(room, booleans);
+}
+
 /* Follows choose_simd(). */
 static const char *reason_for_simd(const IntelUnit *unit, unsigned simd, Arena *arena)
 {

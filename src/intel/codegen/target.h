@@ -140,6 +140,12 @@ bool intel_uniforms_fit(const IntelUnit *unit);
 /* Whether SIMD32, with only so many flags, would likely run fewer instructions than SIMD16. */
 bool intel_widest_pays_for_flags(const MachFunction *function, unsigned flags);
 
+/* How many per-lane values fit at the width that would be chosen. Needs liveness. */
+uint32_t intel_lane_room(const IntelUnit *unit);
+
+/* Brings a loop's demand nearer to `room`, or else returns false. Needs liveness, and spoils it. */
+bool intel_unhoist(MachFunction *function, uint32_t room);
+
 /* Chooses the SIMD width, and sets the frame and each class's limit. Needs liveness. */
 void intel_divide_file(IntelUnit *unit);
 
