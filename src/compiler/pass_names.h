@@ -9,7 +9,8 @@
 #define OPTIONAL_PASSES                                                                       \
     "prepare, promote, rotate, division, products, narrow, private-choices, simplify, "       \
     "simplify-cfg, dead-code, dead-loops, if-convert, thread-jumps, invariant-loads, hoist, " \
-    "carry-memory, induction, widen-loops, loop-tests, tabulate, share, short-division, "     \
+    "carry-memory, induction, widen-loops, loop-tests, tabulate, guarded-signs, share, "      \
+    "short-division, "                                                                        \
     "merge-accesses, schedule, share-phis, isolate-phis, shrink, dual-issue, release-vgprs, " \
     "clauses, delays, machine-sink, hoist-copies, interleave, unhoist"
 

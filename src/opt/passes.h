@@ -29,6 +29,7 @@ bool opt_narrow_phis(IrFunction *function);
 bool opt_expand_divisions(IrFunction *function);
 bool opt_shorten_divisions(IrFunction *function);
 bool opt_share_expressions(IrFunction *function);
+bool opt_use_guarded_signs(IrFunction *function);
 bool opt_reduce_products(IrFunction *function);
 
 /* Returns whether some load gave way to a value. */

@@ -14,7 +14,7 @@
  *
  * For each kernel, and then each routine that it still calls:
  *   6. "inline"           copy it, with the calls inlined that inlining.c chooses
- *   6. while that leads to more, a few times at most:
+ *   7. while that leads to more, a few times at most:
  *      "generic"          generic pointers to the space that they come from
  *      "promote"          private arrays and structures to values
  *      "narrow"           64-bit counters to 32 bits
@@ -29,11 +29,12 @@
  *  14. "carry-memory"     sum[i] += term keeps its sum in a register
  *  15. "induction"        addresses and products that grow evenly get phis of their own
  *  16. "widen-loops"      short loops make several trips at a time; then "hoist" again
- *  17. "share"            neighbouring blocks share what they both compute
- *  18. "products"         (k + 1) * n from k * n
- *  19. "merge-accesses"   wider loads and stores, and no overwritten stores
- *  20. "short-division"   a division of 64 bits first looks whether 32 will do
- *  21. "loop-tests"       a counter is tested after its step
+ *  17. "guarded-signs"    an index that its ifs show not to be negative is an unsigned offset
+ *  18. "share"            neighbouring blocks share what they both compute
+ *  19. "products"         (k + 1) * n from k * n
+ *  20. "merge-accesses"   wider loads and stores, and no overwritten stores
+ *  21. "short-division"   a division of 64 bits first looks whether 32 will do
+ *  22. "loop-tests"       a counter is tested after its step
  *
  * "simplify-cfg", "dead-code" and "dead-loops" tidy up in between. At -O0 there are only "inline",
  * "generic" and "drop-slots", with "promote" if generic pointers are kept in variables. */
@@ -289,8 +290,10 @@ static void optimise_placement(Pipeline *pipeline)
         run(pipeline, "invariant-loads", opt_mark_invariant_loads);
     if (has_cycles(pipeline->function))
         optimise_loops(pipeline);
-    if (has_branches(pipeline->function))
+    if (has_branches(pipeline->function)) {
+        run(pipeline, "guarded-signs", opt_use_guarded_signs);
         run(pipeline, "share", opt_share_expressions);
+    }
     run(pipeline, "products", opt_reduce_products);
     run(pipeline, "merge-accesses", opt_merge_accesses);
     run(pipeline, "short-division", opt_shorten_divisions);

@@ -35,6 +35,11 @@ typedef struct Case {
            "%f = xor b32 %h, 0x82f63b79\n %t = select b32 %c, %f, %h\n %next = add b32 %i, 1\n" \
            "%more = ult b32 %next, " steps                                                      \
            "\n branch %more, head, exit\n exit:\n store b32 global %a, %t\n")
+#define GUARDED_INDEX(above, flag)                                              \
+    KERNEL("entry:\n %c = slt b32 " above ", %n\n branch %c, use, end\n use:\n" \
+           "%m = add nsw b32 %n, -2\n %k = mul " flag                           \
+           " b32 %m, %n\n %w = sext b64 %k\n %p = ptradd b64 %a, %w\n"          \
+           "%q = ptradd b64 %p, 1\n store b8 global %q, 1\n jump end\n end:\n")
 #define FILL_V "%p = ptradd b32 $v, %at\n %x = mul b32 %i, %n\n store b32 private %p, %x\n"
 
 static const Case cases[] = {
@@ -161,6 +166,10 @@ static const Case cases[] = {
      "0 constant"},
     {"nor steps that shift too far", DIVIDE("8", "%c = slt b32 %s, 0\n %h = shl b32 %s, 2\n"),
      "0 constant"},
+    {"an index that is tested not to be negative is unsigned", GUARDED_INDEX("1", "nsw"),
+     "0 sext|1 zext"},
+    {"one that may still be -1 is not", GUARDED_INDEX("0", "nsw"), "1 sext|0 zext"},
+    {"nor is one that may wrap", GUARDED_INDEX("1", ""), "1 sext|0 zext"},
     {"a union is taken apart with shifts",
      KERNEL("slot $u size=8 align=8\n entry:\n %w = load b64 global %a\n store b64 private $u, %w\n"
             "%p = ptradd b32 $u, 5\n %c = trunc b8 %n\n store b8 private %p, %c\n"
