@@ -24,14 +24,9 @@ static bool adds_constant(const IrFunction *function, IrValue value)
     return inst->op == IR_ADD && ir_is_const(function, inst->args[1]);
 }
 
-static bool is_variable_product(const IrFunction *function, const IrInst *inst)
-{
-    return inst->op == IR_MUL && !ir_is_const(function, inst->args[1]);
-}
-
 static bool may_follow_another(const IrFunction *function, const IrInst *inst)
 {
-    return is_variable_product(function, inst) &&
+    return inst->op == IR_MUL &&
            (adds_constant(function, inst->args[0]) || adds_constant(function, inst->args[1]));
 }
 
@@ -69,7 +64,7 @@ static bool reduce_product(Rewriter *rewriter, IrValue value, void *data)
     Products *products = data;
     IrBuilder *builder = &rewriter->builder;
     const IrInst inst = *ir_inst(rewriter->function, value);
-    if (!is_variable_product(rewriter->function, &inst))
+    if (inst.op != IR_MUL)
         return false;
     IrValue result = 0;
     uint32_t entries[2];
@@ -80,7 +75,8 @@ static bool reduce_product(Rewriter *rewriter, IrValue value, void *data)
             find_entry(products, rewriter->function, inst.args[side], factor, &offsets[side]);
         const Product *earlier = &products->all.items[entries[side]];
         uint64_t step = (offsets[side] - earlier->offset) & low_mask(ir_type_bits(inst.type));
-        if (result || !is_power_of_two(step) || !ir_is_available(builder, earlier->block))
+        bool is_cheap = ir_is_const(rewriter->function, factor) ? step != 0 : is_power_of_two(step);
+        if (result || !is_cheap || !ir_is_available(builder, earlier->block))
             continue;
         IrValue basis = replacements_resolve(&rewriter->replacements, earlier->value);
         make_wrapping(rewriter->function, basis);

@@ -1,5 +1,6 @@
 /* A loop that divides by a polynomial over GF(2), one bit a trip for eight trips, as a cyclic
- * redundancy check does, becomes one look-up in a table of 256 remainders.
+ * redundancy check does, becomes one look-up in a table of 256 remainders. One that
+ * repeats the same step for several bytes becomes a look-up for each.
  *
  * The loop's form doesn't matter. If each operation is affine over GF(2), running the loop on 0 and
  * on each single bit tells all that it does. The result must then be the state shifted by a byte,
@@ -14,6 +15,7 @@
 enum {
     TRIPS = 8,
     ENTRIES = 1 << TRIPS,
+    MAX_LOOKUPS = 8,
     MAX_LENGTH = 24,
     MAX_TABLES = 16, /* in one function, as each costs a sweep of it */
     STATE = 0,
@@ -28,6 +30,8 @@ typedef struct Divider {
     bool is_counted[MAX_LENGTH]; /* follows from constants alone */
     IrValue inputs[2];           /* phis, or values from before the loop */
     IrValue result;
+    bool follows_counter; /* its trips differ */
+    unsigned lookups;
     uint64_t at_zero, columns[2][64]; /* what each bit of each input adds to that */
     unsigned windows[2];              /* where each input's byte starts */
 } Divider;
@@ -119,13 +123,16 @@ static bool study_inst(Divider *divider, unsigned at)
         return next->block == divider->block && add_input(divider, value);
     }
     divider->is_counted[at] = true;
+    bool reads_counter = false;
     IR_FOREACH_ARG (arg, inst) {
         bool is_known = is_counted(divider, *arg);
         divider->is_counted[at] &= is_known;
+        reads_counter |= is_known && !ir_is_const(function, *arg);
         if (!is_known && ir_inst(function, *arg)->block != divider->block &&
             !add_input(divider, *arg))
             return false;
     }
+    divider->follows_counter |= reads_counter && !divider->is_counted[at];
     if (inst->op == IR_BRANCH)
         return divider->is_counted[at];
     return can_evaluate(inst->op) && (divider->is_counted[at] || is_affine(divider, inst));
@@ -174,18 +181,18 @@ static uint64_t evaluate(const Divider *divider, const Run *run, const Run *befo
     return ir_evaluate(inst->op, inst->type, ir_type_of(divider->function, inst->args[0]), args);
 }
 
-/* Returns false unless it makes just TRIPS trips. */
-static bool run_loop(const Divider *divider, Run *run)
+/* Stops after `limit` trips. Returns how many the loop makes, or 0 if it would go on. */
+static unsigned run_loop(const Divider *divider, Run *run, unsigned limit)
 {
     bool goes_on_if = ir_block(divider->function, divider->block)->succs[0] == divider->block;
-    for (unsigned trip = 0; trip < TRIPS; trip++) {
+    for (unsigned trip = 0; trip < limit; trip++) {
         Run before = *run;
         for (unsigned at = 0; at < divider->insts->count; at++)
             run->values[at] = evaluate(divider, run, trip ? &before : NULL, at);
-        if ((run->values[divider->insts->count - 1] == goes_on_if) != (trip + 1 < TRIPS))
-            return false;
+        if (run->values[divider->insts->count - 1] != goes_on_if)
+            return trip + 1;
     }
-    return true;
+    return 0;
 }
 
 /* The one value that is read after the loop must be the state's next. */
@@ -223,7 +230,7 @@ static uint64_t result_for(const Divider *divider, unsigned input, uint64_t bits
 {
     Run run = {0};
     run.inputs[input] = bits;
-    run_loop(divider, &run);
+    run_loop(divider, &run, TRIPS);
     return value_in(divider, &run, divider->result);
 }
 
@@ -278,6 +285,26 @@ static uint32_t add_table(const Divider *divider, IrModule *module)
                                             .bytes = bytes});
 }
 
+static IrValue emit_lookup(const Divider *divider, uint32_t table, IrBuilder *builder,
+                           IrValue state)
+{
+    IrFunction *function = divider->function;
+    IrValue inputs[2] = {state, divider->inputs[DATA]}, index = ir_const(function, IR_B32, 0);
+    for (unsigned input = STATE; input <= DATA && inputs[input]; input++) {
+        IrValue byte = ir_binary_const(builder, IR_LSHR, inputs[input], divider->windows[input]);
+        index = ir_binary(builder, IR_XOR, index, ir_resize(builder, IR_B32, byte, false));
+    }
+    IrType type = ir_type_of(function, state);
+    index = ir_resize(builder, IR_B64, ir_binary_const(builder, IR_AND, index, ENTRIES - 1), false);
+    IrValue offset = ir_binary_const(builder, IR_MUL, index, ir_type_bytes(type)), entry;
+    IrPointer pointer = {ir_binary(builder, IR_PTRADD, ir_global_address(function, table), offset),
+                         IR_SPACE_CONSTANT, ir_type_bytes(type), false};
+    ir_load(builder, pointer, type, 1, &entry);
+    IrValue rest =
+        ir_binary_const(builder, divider->windows[STATE] ? IR_SHL : IR_LSHR, state, TRIPS);
+    return ir_binary(builder, IR_XOR, rest, entry);
+}
+
 /* With the back edge gone, each phi holds its first value, and the old body is dead. */
 static void replace_loop(const Divider *divider, uint32_t table, IrBuilder *builder,
                          Replacements *replacements)
@@ -286,22 +313,10 @@ static void replace_loop(const Divider *divider, uint32_t table, IrBuilder *buil
     const IrBlockId *succs = ir_block(function, divider->block)->succs;
     ir_remove_pred(function, divider->block, divider->block);
     make_jump(function, divider->block, succs[succs[0] == divider->block]);
-    IrValue jump = reopen_block(builder, divider->block), index = ir_const(function, IR_B32, 0);
-    for (unsigned input = STATE; input <= DATA && divider->inputs[input]; input++) {
-        IrValue byte =
-            ir_binary_const(builder, IR_LSHR, divider->inputs[input], divider->windows[input]);
-        index = ir_binary(builder, IR_XOR, index, ir_resize(builder, IR_B32, byte, false));
-    }
-    IrType type = ir_type_of(function, divider->result);
-    index = ir_resize(builder, IR_B64, ir_binary_const(builder, IR_AND, index, ENTRIES - 1), false);
-    IrValue offset = ir_binary_const(builder, IR_MUL, index, ir_type_bytes(type)), entry;
-    IrPointer pointer = {ir_binary(builder, IR_PTRADD, ir_global_address(function, table), offset),
-                         IR_SPACE_CONSTANT, ir_type_bytes(type), false};
-    ir_load(builder, pointer, type, 1, &entry);
-    IrValue rest = ir_binary_const(builder, divider->windows[STATE] ? IR_SHL : IR_LSHR,
-                                   divider->inputs[STATE], TRIPS);
-    replacements_add(replacements, function, divider->result,
-                     ir_binary(builder, IR_XOR, rest, entry));
+    IrValue jump = reopen_block(builder, divider->block), state = divider->inputs[STATE];
+    for (unsigned i = 0; i < divider->lookups; i++)
+        state = emit_lookup(divider, table, builder, state);
+    replacements_add(replacements, function, divider->result, state);
     append_inst(function, divider->block, jump);
 }
 
@@ -311,7 +326,10 @@ static bool is_candidate(Divider *divider, IrFunction *function, IrBlockId block
     memset(divider, 0, offsetof(Divider, columns));
     divider->function = function;
     divider->block = block;
-    return is_affine_loop(divider) && run_loop(divider, &run);
+    unsigned trips = is_affine_loop(divider) ? run_loop(divider, &run, MAX_LOOKUPS * TRIPS) : 0;
+    divider->lookups = trips % TRIPS ? 0 : trips / TRIPS;
+    return divider->lookups == 1 ||
+           (divider->lookups && !divider->inputs[1] && !divider->follows_counter);
 }
 
 static bool tabulate_loop(Divider *divider, IrModule *module)

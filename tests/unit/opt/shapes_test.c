@@ -160,6 +160,16 @@ static const Case cases[] = {
      "1 constant|0 select"},
     {"and those that shift left", DIVIDE("8", "%c = slt b32 %s, 0\n %h = shl b32 %s, 1\n"),
      "1 constant|0 select"},
+    {"thirty-two steps are four", DIVIDE("32", "%c = slt b32 %s, 0\n %h = shl b32 %s, 1\n"),
+     "4 constant|0 select"},
+    {"but not if they differ",
+     DIVIDE("16", "%e = xor b32 %s, %i\n %low = and b32 %e, 8\n %c = ne b32 %low, 0\n %h = lshr "
+                  "b32 %s, 1\n"),
+     "0 constant"},
+    {"a multiple of a constant follows from another",
+     KERNEL("entry:\n %x = mul b32 %n, 1000003\n %m = add b32 %n, 3\n %y = mul b32 %m, 1000003\n"
+            "store b32x2 global %a, %x, %y\n"),
+     "1 mul"},
     {"seven steps are not", DIVIDE("7", "%c = slt b32 %s, 0\n %h = shl b32 %s, 1\n"), "0 constant"},
     {"nor are steps that test two bits",
      DIVIDE("8", "%low = and b32 %s, 3\n %c = ne b32 %low, 0\n %h = lshr b32 %s, 1\n"),
