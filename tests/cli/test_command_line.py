@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import stat
 import subprocess
 
@@ -123,6 +124,15 @@ class Files(WithSources):
         self.assertTrue((self.folder / "link").is_symlink())
         self.assertEqual((output.read_bytes()[:4], stat.S_IMODE(output.stat().st_mode)),
                          (b"\x7fELF", 0o640))
+
+    def test_a_protected_file_is_kept(self):
+        self.write("out", "precious").chmod(0o444)
+        self.folder.chmod(0o777)
+        shutil.copy(CRULLER, self.folder)
+        result = execute(["env", "./cruller", "-", "-o", "out"], 1, stdin=GOOD, cwd=self.folder,
+                         user=None if os.getuid() else "nobody")
+        self.assertIn("cannot write 'out': Permission denied", result.stderr)
+        self.assertEqual((self.folder / "out").read_text(), "precious")
 
     def test_a_link_to_nothing_gets_a_whole_file_or_none(self):
         (self.folder / "sub").mkdir()

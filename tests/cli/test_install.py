@@ -37,8 +37,8 @@ class Installed(CliTest):
         folder = tempfile.TemporaryDirectory(prefix="cruller-test-")
         cls.addClassCleanup(folder.cleanup)
         root = Path(folder.name)
-        execute(["cmake", "--install", BUILD, "--prefix", "/opt/first"],
-                env={**os.environ, "DESTDIR": str(root)})
+        execute(["make", "-C", ROOT, "--old-file=all", "install", f"BUILD={BUILD}",
+                 "PREFIX=/opt/first", f"DESTDIR={root}"])
         cls.prefix = (root / "opt/first").rename(root / "moved here")
         cls.lib, cls.examples = cls.prefix / "lib", cls.prefix / "share/cruller/examples"
         cls.environment = {"PATH": f"{cls.prefix}/bin:{os.environ['PATH']}",
