@@ -360,7 +360,7 @@ class LibraryTest(CliTest):
         self.assertEqual(self.linked("*p = sqrt(pow(*p, 2));")[1], set())
         self.assertEqual(self.linked("*p = exp(*p);")[1], {"exp_f32"})
         self.assertEqual(self.linked("*p = sin(*p) + cos(*p);")[1],
-                         {"sin_f32", "cos_f32", "two_over_pi_f32"})
+                         {"sincos_f32", "two_over_pi_f32"})
 
     def test_relaxed_math_takes_native_instructions(self):
         text, names = self.linked("*p = exp(erf(*p));", "-cl-fast-relaxed-math")
@@ -368,6 +368,6 @@ class LibraryTest(CliTest):
         self.assertIn("native_exp2", text)
 
     def test_a_declaration_with_other_types_is_refused(self):
-        self.write("test.ir", "cruller-ir 1\nfunction @__cruller_sin_f32(b64 %1) b32\n")
-        self.assertIn("the builtin library has other types for '__cruller_sin_f32'",
+        self.write("test.ir", "cruller-ir 1\nfunction @__cruller_exp_f32(b64 %1) b32\n")
+        self.assertIn("the builtin library has other types for '__cruller_exp_f32'",
                       self.cruller("test.ir", "--emit=ir", status=1).stderr)

@@ -174,3 +174,16 @@ class Pressure(Selection):
         for factor in [*factors] * 2:
             y = y * 5 ^ x * np.uint32(factor) >> 3
         self.check(y, x, 2)
+
+    def test_large_private_variables_take_a_narrower_width(self):
+        self.source("global uint *p, global uint *out",
+                    "volatile uint own[COUNT]; uint at = p[i] % 64, far = COUNT - 1 - at;"
+                    "own[at] = i; own[far] = 6; out[i] = own[at] * own[far];")
+        x = random_integers(np.uint32, ITEMS)
+        for count, simd in ((8000, 32), (16000, 16), (32000, 8)):
+            binary = self.compile("k.cl", "--target=xe-lp", f"-DCOUNT={count}")
+            self.assertEqual(self.stats(binary)["k"]["simd"], simd)
+            found = launch(self, binary, "k", ITEMS, ITEMS, x, x)[1]
+            assert_array_equal(found, 6 * np.arange(ITEMS))
+        refused = self.cruller("k.cl", "--target=xe-lp", "-DCOUNT=32000", "--simd=32", status=1)
+        self.assertIn("more than the 65536 bytes of private memory", refused.stderr)

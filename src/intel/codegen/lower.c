@@ -205,6 +205,11 @@ IntelCode intel_lower(const IntelUnit *unit)
     stats->simd = unit->frame.simd;
     stats->grfs = unit->frame.lanes + values * stats->simd / 8;
     stats->scratch_bytes = stats->private_bytes + slots * 4;
+    if (stats->scratch_bytes > INTEL_MAX_SCRATCH_BYTES / stats->simd)
+        job_fail(function->arena->job, function->loc,
+                 "kernel '%s' needs more than the %u bytes of private memory that %s has in SIMD%u",
+                 function->name, INTEL_MAX_SCRATCH_BYTES / stats->simd, unit->chip->name,
+                 stats->simd);
     stats->max_waves = unit->chip->threads_per_eu;
 
     IntelCodeList all = {0};

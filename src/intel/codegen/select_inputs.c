@@ -2,9 +2,6 @@
  * The rest is made on first request, in the prologue block. */
 #include "intel/codegen/selector.h"
 
-/* A thread may have 2 MB of scratch, and have 32 lanes. Half is left for spills. */
-#define MAX_PRIVATE_BYTES ((uint32_t)32 * 1024)
-
 #define MAX_PAYLOAD_BYTES 2048
 
 static uint32_t add_to_payload(IntelSelector *sel, uint32_t size, uint32_t align)
@@ -85,8 +82,9 @@ Wide pick_floating(IntelSelector *sel, const IrInst *inst)
         Word low = address_half(sel, INTEL_GLOBAL_LOW, inst->index);
         return (Wide){low, address_half(sel, INTEL_GLOBAL_HIGH, inst->index)};
     }
-    return mach_constant_words(sel->ir, inst, stats,
-                               (MemoryLimits){chip->name, MAX_PRIVATE_BYTES, chip->max_slm_bytes});
+    return mach_constant_words(
+        sel->ir, inst, stats,
+        (MemoryLimits){chip->name, INTEL_MAX_PRIVATE_BYTES / 8, chip->max_slm_bytes});
 }
 
 static Word implicit(IntelSelector *sel, IntelImplicitArg kind, unsigned word)
@@ -163,9 +161,9 @@ void pick_finish_prologue(IntelSelector *sel)
     sel->uniform = true;
     Word thread = pick_op2(sel, INTEL_AND, INTEL_UD, mach_special(INTEL_SCRATCH_BASE),
                            mach_constant(INTEL_SCRATCH_BASE_MASK));
+    Word size = pick_op1(sel, INTEL_MOV, INTEL_UD, mach_special(INTEL_SPECIAL_PRIVATE_BYTES));
     sel->uniform = false;
-    Operation scale = operation_of(INTEL_MUL, INTEL_UD, lane_ids(sel, INTEL_SPECIAL_LANE),
-                                   mach_special(INTEL_SPECIAL_PRIVATE_BYTES));
+    Operation scale = operation_of(INTEL_MUL, INTEL_UD, size, lane_ids(sel, INTEL_SPECIAL_LANE));
     scale.inputs[1].type = INTEL_UW;
     Word base = pick_add(sel, pick_operation(sel, &scale).low, thread);
     mach_append(sel->function, 0, mach_copy(sel->function, sel->private_base, base, sel->loc));

@@ -155,6 +155,11 @@ static bool is_too_wide_for_calls(const IntelUnit *unit, unsigned simd)
     return simd == 32 && unit->function->height;
 }
 
+static bool is_too_wide_for_variables(const IntelUnit *unit, unsigned simd)
+{
+    return unit->kernel->compiled.stats.private_bytes > INTEL_MAX_PRIVATE_BYTES / simd;
+}
+
 static unsigned choose_simd(const IntelUnit *unit)
 {
     const KernelSignature *signature = unit->kernel->compiled.signature;
@@ -165,7 +170,7 @@ static unsigned choose_simd(const IntelUnit *unit)
         simd = 32;
         while (simd > 8 && group <= simd / 2 * MAX_THREADS_IN_GROUP &&
                (group <= simd / 2 || is_too_wide_for_calls(unit, simd) ||
-                !fits_without_scratch(unit, simd)))
+                is_too_wide_for_variables(unit, simd) || !fits_without_scratch(unit, simd)))
             simd /= 2;
     }
     if ((simd != 8 && simd != 16 && simd != 32) || group > simd * MAX_THREADS_IN_GROUP)
@@ -197,6 +202,9 @@ static const char *reason_for_simd(const IntelUnit *unit, unsigned simd, Arena *
     if (group <= simd)
         return arena_printf(arena, "SIMD%u, as a group of %u work-items fills no more.", simd,
                             group);
+    if (is_too_wide_for_variables(unit, wider))
+        return arena_printf(
+            arena, "SIMD%u, as a thread has no room for more lanes' private memory.", simd);
     if (is_too_wide_for_calls(unit, wider))
         return "SIMD16, the widest for a kernel that makes calls.";
     uint32_t flags = peak->of[INTEL_CLASS_FLAG], flag_room = flag_limit(unit, wider);

@@ -88,6 +88,10 @@ enum {
 
 /* Above SIMD8 there are two more temporaries, for the upper words of an address. */
 #define INTEL_TEMPORARY_GRFS 8
+/* Of a thread, whatever its width. The variables leave half to the spills. */
+#define INTEL_MAX_SCRATCH_BYTES (UINT32_C(2) << 20)
+#define INTEL_MAX_PRIVATE_BYTES (INTEL_MAX_SCRATCH_BYTES / 2)
+
 #define INTEL_SCRATCH_BASE (INTEL_SPECIAL_HEADER + 20)
 #define INTEL_SCRATCH_BASE_MASK (~UINT32_C(1023))
 
