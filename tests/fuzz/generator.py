@@ -20,6 +20,16 @@ RELAXED_OPTIONS = [("-cl-fast-relaxed-math",), ("-cl-fast-relaxed-math", "-cl-de
                    ("-cl-fast-relaxed-math",), ("-cl-mad-enable", "-cl-denorms-are-zero"), (),
                    ("-cl-denorms-are-zero", EXACT_DIVISION)]
 
+# Inlined whole, this would pass the budget, so the compiler itself chooses what to call.
+OVERSIZED = f"""uint stir(uint x)
+{{
+#pragma unroll
+for (uint k = 0; k < 250; k++) x = x * 5u + (x >> 7 ^ k);
+return x;
+}}
+uint churn(uint x) {{ {"x += stir(x); " * 12}return x; }}
+uint oversized(uint x) {{ {"x ^= churn(x); " * 12}return x; }}"""
+
 
 class Choices(random.Random):
     """The random numbers, and the types that they may choose."""
@@ -48,6 +58,7 @@ class Generator:
         self.weights[Statements.assignment] = WEIGHTS[Statements.assignment]
         self.is_packed = rng.random() < 0.2
         self.share_of_real_calls = rng.choice([0, 0, 0.5, 1, 1])
+        self.is_oversized = rng.random() < 0.003
         self.formulas, self.callees, self.fields = [], [], []
         scope = self.new_scope()
         extras = [scope.random_type() for _ in range(rng.choice([0, 0, 0, 1, 3, 9]))]
@@ -217,6 +228,8 @@ class Generator:
         statements, start = self.statements(scope, make_return), Context(True, may_return=False)
         together = statements.body(start, rng.choice([0, 8, 16, 32]))
         together.children += filter(None, [statements.call(start)])
+        if self.is_oversized:
+            together.children.append(Node("if (group && item == 3) path += oversized(path);"))
         apart = statements.body(Context(False), rng.choice([3, 8, 16]))
         results = Block(Node(f"row[{FIRST_RESULT + index % RESULT_WORDS}] += $0;", digest(value))
                         for index, value in enumerate(scope.results + [Node("path", type=UINT)]))
@@ -238,6 +251,7 @@ class Generator:
                  self.record_type(),
                  Node(f"{self.attribute()}uint *either(bool takes_left, uint *left, uint *right) "
                       "{ return takes_left ? left : right; }")]
+        parts += [Node(OVERSIZED)] * self.is_oversized
         parts += [self.formula() for _ in range(rng.choice([0, 0, 1, 2, 4]))]
         if self.weights[Statements.call]:
             parts += [self.function() for _ in range(rng.choice([1, 1, 2, 2, 3]))]

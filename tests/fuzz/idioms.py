@@ -94,5 +94,6 @@ def approximation(rng):
         f"{native}exp2({exponent})", f"{native}log2({power})",
         f"{native}exp({native}log({other}))",
         f"{native}{rng.choice(['sin', 'cos'])}({exponent} * M_PI_2_F) * 4 + 4",
+        f"{native}sin({exponent} * M_PI_2_F) * 2 + {native}cos({exponent} * M_PI_2_F)",
         f"hypot({small} * 3, {small} * 4)", f"fmod({small}, {other})"])
     return f"(uint)(int)rint({value})", [UINT, UINT]

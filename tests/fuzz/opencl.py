@@ -18,7 +18,8 @@ from pathlib import Path
 from .launch import SETTINGS_BYTES, input_bytes, launch_of
 
 MOST_PROCESSOR_SECONDS = 10
-FILE_SCOPE_NAME = re.compile(r"\b(test|table|either|Record|Settings|function\d+|formula\d+)\b")
+FILE_SCOPE_NAME = re.compile(r"\b(test|table|either|stir|churn|oversized|Record|Settings"
+                             r"|function\d+|formula\d+)\b")
 
 CL_PLATFORM_NAME = 0x0902
 CL_DEVICE_TYPE_ALL = 0xffffffff

@@ -131,7 +131,8 @@ class Scope:
             self.add_place(template, UINT, Spread.BY_LANE)
 
     def declare_array(self):
-        name, t, count = self.new_name("a"), self.random_type(), self.rng.choice([2, 3, 4, 7, 9, 19, 32])
+        name, t = self.new_name("a"), self.random_type()
+        count = self.rng.choice([2, 3, 4, 7, 9, 19, 32])
         if t.length == 1 and self.chance(0.02):
             count = 4200 * 8 // t.bits  # beyond an instruction's offset
         items = [self.initial_value(t, Spread.BY_LANE) for _ in range(min(count, 4))]

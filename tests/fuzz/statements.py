@@ -155,16 +155,21 @@ class Statements:
         return Node(f"{private} = {choice};", self.value(BOOL), *places)
 
     def generic_pointer(self, context):
-        """One that is in one space or null; and one in either of two, which is only compared."""
+        """One in one space or null; and one in either of two, which is compared and cast."""
         if not self.rng.is_opencl_2:
             return None
         private = self.scope.addressable()[0].template.replace("$0", "0u")
-        spaces = ["row + 1", "own + 1", f"&{private}"]
-        known, left, right = self.rng.choices(spaces, k=3)
+        places = {"global": "row + 1", "local": "own + 1", "private": f"&{private}"}
+        space, other_space = self.rng.choices(list(places), k=2)
+        known, left = places[space], places[other_space]
+        right = self.rng.choice(list(places.values()))
+        cast = self.rng.choice(["", f"({space} uint *)"])
         question = self.rng.choice(["mixed == known", "mixed == (uint *)(row + 1)"])
         target, _ = self.uint_target(context, Spread.BY_LANE)
         return Node(f"{{\nuint *known = 0, *mixed = {left};\nif ($1) known = {known};\n"
-                    f"if ($2) mixed = {right};\nif (known) *known += 3;\n$0 += {question};\n}}",
+                    f"if ($2) mixed = {right};\nif (known) *{cast}known += 3;\n"
+                    f"if (mixed == (uint *)({left})) *({other_space} uint *)mixed ^= 5;\n"
+                    f"$0 += {question};\n}}",
                     target, self.value(BOOL), self.value(BOOL))
 
     def vector_access(self, context):
@@ -255,6 +260,24 @@ class Statements:
         if self.scope.chance(0.5):
             return Node("if ($0) {\n$1\n}", test, self.block(inner))
         return Node("if ($0) {\n$1\n} else {\n$2\n}", test, self.block(inner), self.block(inner))
+
+    def chain(self, context):
+        """So many early exits, or else-ifs, that the structurizer flattens them."""
+        spread, count = self.decision(context)[0], self.rng.randint(18, 40)
+        inner = context.inner(False, labels=(), break_target=False, continue_target=None)
+        name, is_else_if = self.scope.new_name("key"), self.scope.chance(0.4)
+        links = Block()
+        for number in range(count):
+            action = self.rng.choice([self.assignment, self.trace, self.trace])(inner)
+            test = f"if ({name} == {number}) {{\nrow[{number % SCRATCH_WORDS}]++;"
+            if is_else_if:
+                links.children.append(Node(f"else {test}\n$0\n}}", action))
+            else:
+                leaving = self.make_return() if inner.may_return and self.scope.chance(0.05) \
+                    else Node("break;")
+                links.children.append(Node(f"{test}\n$1\n}}\n$0", action, leaving))
+        return Node(f"do {{\nuint {name} = $0 % {count + 5}u;\nif ({name} == {count}) row[0]--;\n$1"
+                    "\n} while (0);", self.value(UINT, spread), links)
 
     def may_repeat(self, context, count):
         return context.repeats * count <= MOST_REPEATS
@@ -378,7 +401,7 @@ WEIGHTS = {
     Statements.neighbours: 1, Statements.redirection: 2, Statements.strided_sum: 1,
     Statements.late_definition: 2, Statements.temporary_array: 0.5, Statements.endless_loop: 0.1,
     Statements.generic_pointer: 1, Statements.long_stretch: 0.004,
-    Statements.conditional: 4, Statements.loop: 5, Statements.switch: 1,
+    Statements.conditional: 4, Statements.loop: 5, Statements.switch: 1, Statements.chain: 0.1,
     Statements.labelled_region: 1, Statements.label: 4, Statements.goto: 4,
     Statements.loop_exit: 8, Statements.early_return: 1, Statements.call: 4,
     array_loops.reduction: 1.5, array_loops.recurrence: 0.7, exact_floats.polynomials: 0.7,
