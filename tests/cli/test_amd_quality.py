@@ -69,6 +69,13 @@ class SelectionTest(QualityTest):
             with self.subTest(body=body, target=target):
                 self.assertRegex(self.code(body, target), pattern)
 
+    def test_a_long_multiplication_needs_no_moves_for_its_carries(self):
+        body = ("ulong c = u[i]; for (int k = 0; k < 8; k++) {"
+                "c += (ulong)u[i + 64] * u[i * 8 + k] + out[i * 8 + k];"
+                "out[i * 8 + k] = c; c >>= 32; }")
+        for target in TARGETS:
+            self.assertLess(self.code(body, target).count("v_mov_b32"), 6)
+
     def test_a_scaled_index_is_one_instruction(self):
         self.expect("out[i] = (u + 4000)[(int)u[i] % 4000];", "v_mad_i64_i32")
         self.expect("out[i] = u[u[i] % (n + 9)];", "v_mad_u64_u32")

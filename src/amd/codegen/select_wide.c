@@ -105,6 +105,21 @@ static Wide add_scaled(Selector *sel, IrValue base, IrValue offset)
                               sel_operand(sel, base));
 }
 
+/* (a * b + word) + c, the step of every long multiplication. The word would need moves to become a
+ * pair, while its sum with c is made as one. */
+static Wide add_to_product_and_word(Selector *sel, IrValue inner, IrValue other)
+{
+    const IrInst *sum = sel_absorbable(sel, inner, IR_ADD);
+    for (unsigned side = 0; sum && side < 2; side++) {
+        const IrInst *product = sel_absorbable(sel, sum->args[side], IR_MUL);
+        Wide word = sel_operand(sel, sum->args[!side]);
+        if (product && !sel_is_uniform(sel, sum->args[side]) && sel_is_vgpr(sel, word.low) &&
+            word_is(word.high, 0))
+            return multiply_add(sel, product, sel_add_wide(sel, word, sel_operand(sel, other)));
+    }
+    return (Wide){0};
+}
+
 static Wide add(Selector *sel, const IrInst *inst)
 {
     if (inst->op == IR_PTRADD) {
@@ -116,6 +131,9 @@ static Wide add(Selector *sel, const IrInst *inst)
         const IrInst *product = sel_absorbable(sel, inst->args[side], IR_MUL);
         if (product && !sel_is_uniform(sel, inst->args[side]))
             return multiply_add(sel, product, sel_operand(sel, inst->args[!side]));
+        Wide sum = add_to_product_and_word(sel, inst->args[side], inst->args[!side]);
+        if (sum.low.kind != MACH_ABSENT)
+            return sum;
     }
     Wide a = sel_operand(sel, inst->args[0]);
     return sel_add_wide(sel, a, sel_operand(sel, inst->args[1]));
