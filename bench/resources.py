@@ -43,7 +43,8 @@ def report_none_where_peer_has_none(pairs: List[Pair], peer: Peer, keys: List[st
 
 def report(pairs: List[Pair], peer: Peer) -> None:
     if peer.target in INTEL_TARGETS:
-        report_none_where_peer_has_none(pairs, peer, ["spilled_grfs", "simd"], "spill")
+        keys = ["spilled_grfs", "simd", "private_bytes"]
+        report_none_where_peer_has_none(pairs, peer, keys, "spill")
         return
     fewer = list_worse(pairs, ["max_waves", "vgprs", "sgprs", "scratch_bytes"], int.__lt__)
     more = sum(pair.ours["max_waves"] > pair.theirs["max_waves"] for pair in pairs)
