@@ -6,6 +6,9 @@
 /* Generated sources can have lines of megabytes; show this much on each side of the caret. */
 #define EXCERPT_REACH 120
 
+/* A macro can repeat a warning millions of times. */
+#define MOST_MESSAGES 10000
+
 static void append_v(Diagnostics *diagnostics, const char *format, va_list args)
 {
     va_list measure;
@@ -77,6 +80,15 @@ static void append_excerpt(Diagnostics *diagnostics, SourcePosition position)
            paint(diagnostics, "\033[0m"));
 }
 
+static void leave_out_warning(Diagnostics *diagnostics)
+{
+    static const char notice[] = "note: further warnings are left out\n";
+    size_t tail = diagnostics->size - MIN(strlen(notice), diagnostics->size);
+    if (strcmp(diagnostics_text(diagnostics) + tail, notice) != 0)
+        append(diagnostics, "%s", notice);
+    diagnostics->last_was_dropped = true;
+}
+
 void diagnose_v(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format,
                 va_list args)
 {
@@ -86,9 +98,14 @@ void diagnose_v(Diagnostics *diagnostics, Severity severity, SourceLoc loc, cons
         diagnostics->last_was_dropped = severity == SEVERITY_WARNING && diagnostics->no_warnings;
     if (diagnostics->last_was_dropped)
         return;
-    if (severity == SEVERITY_WARNING && diagnostics->warnings_are_errors)
+    bool is_warning = severity == SEVERITY_WARNING;
+    if (is_warning && diagnostics->warnings_are_errors)
         severity = SEVERITY_ERROR;
     diagnostics->errors += severity == SEVERITY_ERROR;
+    if (is_warning && diagnostics->message_count >= MOST_MESSAGES) {
+        leave_out_warning(diagnostics);
+        return;
+    }
 
     SourcePosition position = source_map_position(diagnostics->sources, loc);
     Diagnostic message = {.severity = severity, .line = position.line, .column = position.column};

@@ -13,6 +13,8 @@
 
 #include <fenv.h>
 
+#define MOST_ARGUMENT_BYTES (1 << 20)
+
 static void refuse_other_languages(Job *job, const Compilation *compilation)
 {
     static const struct {
@@ -86,6 +88,16 @@ static void end_module_pass(Job *job, Compilation *compilation)
         ir_validate_module(compilation->module, compilation->passes.running);
 }
 
+static void check_argument_bytes(Job *job, const IrFunction *function)
+{
+    uint64_t bytes = 0;
+    ARRAY_FOREACH (const KernelArg, arg, &function->kernel->args)
+        bytes = align_up(bytes, MAX(arg->align, 1)) + arg->size;
+    if (bytes > MOST_ARGUMENT_BYTES)
+        job_fail(job, function->loc, "the arguments of kernel '%s' exceed the limit of %d bytes",
+                 function->name, MOST_ARGUMENT_BYTES);
+}
+
 static void read_module(Job *job, Compilation *compilation, const ClcInput *input)
 {
     pass_begin_required(&compilation->passes, "front-end");
@@ -110,6 +122,9 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
 
     if (compilation->is_part)
         return;
+    for (uint32_t index = 0; index < compilation->module->functions.count; index++)
+        if (compilation->module->functions.items[index]->kernel)
+            check_argument_bytes(job, compilation->module->functions.items[index]);
     ARRAY_FOREACH (const IrGlobal, global, &compilation->module->globals)
         if (global->linkage == IR_IMPORTED)
             job_fail(job, global->loc, "variable '%s' is declared but never defined", global->name);

@@ -28,6 +28,7 @@ typedef struct Shape {
 #define LLVM_END "\nret void\n}\n"
 #define NESTED(what) 1020, 1025, 50000, what " nested too deeply: the limit is 1024 levels"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 /* clang-format off */
 static const Shape statements[] = {
     {{KERNEL, "{", "x++;", "}", END}, NESTED("statements")},
@@ -101,18 +102,17 @@ static const Shape sizes[] = {
      "bytes of private memory"},
     {{"", "", KERNEL "local char a[^ << 10]; a[n] = 2; x = a[x];" END, "", ""}, 64, 65, 2000000,
      "bytes of local memory"},
+    {{"", "", "typedef struct { char a[^]; } t; kernel void k(t a, global char *p) { *p = a.a[9]; }",
+      "", ""}, 2000, 1 << 20, 1 << 30, "exceed the limit of 1048576 bytes"},
     {{"", "", "__attribute__((reqd_work_group_size(^, 1, 1))) " KERNEL END, "", ""}, 256, 1025,
      50000, "must be from 1 to 1024"},
 };
 
 static const Shape loops[] = {
-    {{KERNEL, "while (--x) {", "p[1] = x;", "}", END}, 256, 1025, 50000,
-     "statements nested too deeply: the limit is 1024 levels"},
-    {{KERNEL, "l^: x += n; ", "", "if (p[x]) goto l^; ", END}, 256, 1025, 5000,
-     "loops nested too deeply: the limit is 1024 levels"},
+    {{KERNEL, "while (--x) {", "p[1] = x;", "}", END}, NESTED("statements")},
+    {{KERNEL, "l^: x += n; ", "", "if (p[x]) goto l^; ", END}, NESTED("loops")},
     {{LLVM LLVM_KERNEL, "br label %h^\nh^:\n", "store volatile i32 1, ptr addrspace(1) %p\n",
-      "br i1 %c, label %h^, label %e^\ne^:\n", LLVM_END}, 256, 1025, 5000,
-     "loops nested too deeply: the limit is 1024 levels"},
+      "br i1 %c, label %h^, label %e^\ne^:\n", LLVM_END}, NESTED("loops")},
     /* What is too much to unroll stays a loop. */
     {{"", "", KERNEL "\n#pragma unroll\nfor (int i = 0; i < ^; i++) x = x * x + i;" END, "", ""},
      4096, 0, 0, NULL},
@@ -131,6 +131,7 @@ static const Shape calls[] = {
       KERNEL "x = f^(f^(f^(x)));" END, "", ""}, 16, 17, 60, "grows past 400000 instructions"},
 };
 /* clang-format on */
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 typedef struct Request {
     const char *name, *target;
@@ -193,10 +194,10 @@ static Text text_of(const Shape *shape, unsigned repeats)
     Text text;
     FILE *out = open_memstream(&text.bytes, &text.size);
     put_part(out, shape->parts[0], 0);
-    for (unsigned i = 0; i < repeats; i++)
+    for (unsigned i = 0; *shape->parts[1] && i < repeats; i++)
         put_part(out, shape->parts[1], i);
     put_part(out, shape->parts[2], repeats);
-    for (unsigned i = repeats; i-- > 0;)
+    for (unsigned i = repeats; *shape->parts[3] && i-- > 0;)
         put_part(out, shape->parts[3], i);
     put_part(out, shape->parts[4], repeats);
     fclose(out);
@@ -242,8 +243,7 @@ static void every_kind_of_nesting_fits_at_once(void **state)
         free(text.bytes);
         text = outer;
     }
-    expect(text_of(&(Shape){.parts = {"#define F(a) a\n" KERNEL, "", text.bytes, "", END}}, 0),
-           NULL);
+    expect(text_of(&(Shape){.parts = {"#define F(a) a\n", KERNEL, text.bytes, "", END}}, 1), NULL);
     free(text.bytes);
 }
 
@@ -252,6 +252,19 @@ static void many_threads_leave_room_for_the_work(void **state)
     (void)state;
     const char *kernel = "kernel void k^(global float *p) { p[0] = tgamma(p[1]) + tan(p[2]); }";
     expect(text_of(&(Shape){.parts = {"", kernel, "", "", ""}}, 64), NULL);
+}
+
+static void endless_warnings_are_cut_short(void **state)
+{
+    (void)state;
+    Text text = text_of(&(Shape){.parts = {"", "#warning w\n", "#error last", "", ""}}, 10100);
+    CrullerResult *result = cruller_compile("k", text.bytes, text.size, NULL);
+    assert_non_null(strstr(cruller_result_log(result),
+                           "^\nnote: further warnings are left out\nk:10101:2: error: #error"));
+    assert_non_null(cruller_result_diagnostic(result, 10000));
+    assert_null(cruller_result_diagnostic(result, 10001));
+    cruller_result_free(result);
+    free(text.bytes);
 }
 
 static void limits_on_spirv(void **state)
@@ -279,6 +292,7 @@ int main(void)
         cmocka_unit_test(limits_on_sizes),
         cmocka_unit_test(limits_on_loops),
         cmocka_unit_test(limits_on_calls),
+        cmocka_unit_test(endless_warnings_are_cut_short),
         cmocka_unit_test(limits_on_spirv),
         cmocka_unit_test(every_kind_of_nesting_fits_at_once),
         cmocka_unit_test(many_threads_leave_room_for_the_work),
