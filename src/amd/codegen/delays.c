@@ -78,6 +78,8 @@ static void want_result(Delays *delays, const Result *result, Wanted *wanted)
 
 static inline void want_source(Delays *delays, AmdOperand operand, unsigned dwords, Wanted *wanted)
 {
+    if (operand == AMD_NO_OPERAND) /* as a call's target is until it is assembled */
+        return;
     Result *result = &delays->results[operand];
     if (result[0].ready > delays->cycle)
         want_result(delays, &result[0], wanted);
