@@ -96,9 +96,8 @@ coverage:
 	@ninja -C $(BUILD)/coverage -j $(JOBS) cruller
 	@PYTHONPATH=tests CRULLER=$(BUILD)/coverage/cruller python3 -B -m fuzz.coverage --count $(KERNELS)
 
-# Intel's compiler takes so long over hashcat that its sample is thinner.
+# One hashcat program in so many. Intel's compiler takes minutes over some, so it must be asked for.
 bench-full: AMD_SAMPLE = 40
-bench-full: INTEL_SAMPLE = 160
 AMD_SAMPLE = 0
 INTEL_SAMPLE = 0
 BENCH = PYTHONPATH=scripts python3 -B bench/$(1).py --build $(BUILD)

@@ -51,8 +51,9 @@ def cost_of(command: Sequence[str]) -> Cost:
     errors = [line for line in lines if "error" in line.lower()] + [f"wait status {status}"]
     seconds = usage.ru_utime + usage.ru_stime
     was_killed = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGKILL
+    # The limit counts whole clock ticks, so it can strike some seconds early.
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, errors[0] if status else "",
-                was_killed and seconds > MOST_SECONDS - 1)
+                was_killed and seconds > MOST_SECONDS / 2)
 
 
 def peak_megabytes(command: Sequence[str]) -> float:
