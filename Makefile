@@ -60,7 +60,7 @@ test: with-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 tsan:
-	@$(MAKE) --no-print-directory with-tests BUILD=$(BUILD)/tsan CFLAGS="-g -fsanitize=thread"
+	@$(MAKE) --no-print-directory with-tests BUILD=$(BUILD)/tsan CFLAGS="-g1 -fsanitize=thread"
 	@ninja -C $(BUILD)/tsan -j $(JOBS) compiler_api_test
 	ctest --test-dir $(BUILD)/tsan -R compiler_api_test --output-on-failure --no-tests=error
 

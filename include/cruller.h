@@ -50,11 +50,12 @@ CRULLER_API CrullerResult *cruller_compile(const char *name, const void *source,
  * contents are copied before the next call. */
 typedef const void *CrullerIncludeReader(void *data, const char *path, size_t *size);
 
-/* The same, with includes from `reader` alone, or from the file system if it is null. It is called
- * on this thread, once for each path that is tried: for "x.h" the including file's folder joined
- * with x.h, and then, as for <x.h>, each folder of -I joined with it. A program that
- * is nested hundreds of levels deep is the exception: its compile starts again, calls included, on
- * a thread with a larger stack, while this one waits. */
+/* The same, with includes from `reader` alone, or from the file system if it is null. It is asked
+ * for each path that is tried: for "x.h" the including file's folder joined with x.h, and then, as
+ * for <x.h>, each folder of -I joined with it.
+ *
+ * Its calls never overlap. They come from this thread, unless the source nests so deeply that the
+ * compile starts again on a thread with a larger stack, which asks for the same paths. */
 CRULLER_API CrullerResult *cruller_compile_with_includes(const char *name, const void *source,
                                                          size_t size, const char *const *options,
                                                          CrullerIncludeReader *reader, void *data);

@@ -92,7 +92,7 @@ class Pages(CliTest):
                     self.assertEqual(printed, shown or printed)
 
     def test_whole_programs(self):
-        for _, block in self.blocks("llvm"):
+        for _, block in self.blocks("llvm") + self.blocks("ir"):
             self.cruller("--verify", "-", stdin=block)
         (_, host), = (found for found in self.blocks("c") if found[0].name == "library.md")
         execute(["cc", self.write("host.c", host), f"-I{ROOT}/include",

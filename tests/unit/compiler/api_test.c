@@ -202,6 +202,27 @@ static void includes_come_from_the_host_alone(void **state)
     cruller_result_free(result);
 }
 
+static void includes_survive_a_second_start_on_a_deeper_stack(void **state)
+{
+    (void)state;
+    enum {
+        DEPTH = 1000
+    };
+    char opening[DEPTH + 1] = {0}, closing[DEPTH + 1] = {0}, text[3 * DEPTH];
+    memset(opening, '(', DEPTH);
+    memset(closing, ')', DEPTH);
+    snprintf(text, sizeof text,
+             "#include <a.h>\r\nkernel void k(global int *p) { *p = %sVALUE%s; }", opening,
+             closing);
+    Host host = {0};
+    CrullerResult *result = cruller_compile_with_includes(
+        "k.cl", text, strlen(text), (const char *[]){"-Iin", NULL}, read_include, &host);
+    assert_int_equal(cruller_result_status(result), CRULLER_SUCCESS);
+    assert_null(cruller_result_kernel(result, 1));
+    assert_memory_equal(host.asked, "in/a.h in/b.h in/a.h in/b.h ", strlen(host.asked));
+    cruller_result_free(result);
+}
+
 static bool are_alike(const CrullerResult *one, const CrullerResult *other)
 {
     size_t size, other_size;
@@ -239,7 +260,15 @@ static const char *const programs[] = {
     "target triple = \"spir64\"\n"
     "define spir_kernel void @k(ptr addrspace(1) %p) {\n"
     "  store float 1.5, ptr addrspace(1) %p, align 4\n  ret void\n}\n",
-    "cruller-ir 1\n"};
+    "cruller-ir 1\n",
+    /* Enough functions to be lowered on several threads. */
+    "#define FOUR(m, n) m(n##0) m(n##1) m(n##2) m(n##3)\n"
+    "#define SIXTEEN(m, n) FOUR(m, n##0) FOUR(m, n##1) FOUR(m, n##2) FOUR(m, n##3)\n"
+    "#define ALL(m) SIXTEEN(m, 1) SIXTEEN(m, 2) SIXTEEN(m, 3) SIXTEEN(m, 4)\n"
+    "#define DEFINE(n) int f##n(int x) { return max(shared(x), table[n % 2]); }\n"
+    "#define CALL(n) p[n] = f##n(p[n + 1] * p[n + 2]);\n"
+    "constant int table[] = {3, 5}; int shared(int x) { return x ^ 9; }\n"
+    "ALL(DEFINE) kernel void many(global int *p) { ALL(CALL) }"};
 static const char *const families[] = {"gfx1100", "gfx900", "xe-lp", "gen9"};
 
 enum {
@@ -326,6 +355,7 @@ int main(void)
         cmocka_unit_test(each_kernels_thread_keeps_its_diagnostic),
         cmocka_unit_test(describes_kernels_and_arguments),
         cmocka_unit_test(includes_come_from_the_host_alone),
+        cmocka_unit_test(includes_survive_a_second_start_on_a_deeper_stack),
         cmocka_unit_test(ignores_the_hosts_floating_point_modes),
         cmocka_unit_test(threads_get_the_same_bytes),
         cmocka_unit_test(every_listed_target_compiles),
