@@ -108,6 +108,28 @@ static void send_global(Emitter *emitter, const MachInst *inst, IntelMessage mes
     }
 }
 
+/* A message's two payloads may not overlap. Only here is that known, as equal values are shared. */
+static bool data_holds_address(const MachInst *inst)
+{
+    const MachOperand *address = mach_uses(inst), *data = address + INTEL_MESSAGE_DATA;
+    unsigned count = inst->use_count - INTEL_MESSAGE_DATA;
+    return count && mach_window_size(data, data + count) == count && address->reg >= data->reg &&
+           address->reg < data->reg + count;
+}
+
+static void send_by_offset(Emitter *emitter, const MachInst *inst, IntelMessage message,
+                           Slice slice)
+{
+    IntelOperand address = emitter_operand(emitter, mach_uses(inst)[0], slice, INTEL_UD);
+    unsigned temporary = emitter_take_turn(emitter);
+    if (data_holds_address(inst)) {
+        IntelOperand copy = emitter_temporary(emitter, temporary, slice, INTEL_UD);
+        emit_mov(emitter, slice, copy, address);
+        address = copy;
+    }
+    send_slice(emitter, inst, message, slice, address, temporary);
+}
+
 void lower_message(Emitter *emitter, const MachInst *inst)
 {
     IntelMessage message;
@@ -121,9 +143,7 @@ void lower_message(Emitter *emitter, const MachInst *inst)
         if (message.surface == INTEL_SURFACE_A64)
             send_global(emitter, inst, message, slice);
         else
-            send_slice(emitter, inst, message, slice,
-                       emitter_operand(emitter, mach_uses(inst)[0], slice, INTEL_UD),
-                       emitter_take_turn(emitter));
+            send_by_offset(emitter, inst, message, slice);
     }
 }
 

@@ -65,9 +65,7 @@ static MachInst *send(const Access *access, IntelMessage message, unsigned offse
     bool in_place = message.kind != INTEL_ATOMIC || data_count == 1;
     for (unsigned i = 0; i < data_count; i++) {
         Word word = data[i];
-        /* A message's two payloads may not overlap. */
-        bool overlaps = access->surface != INTEL_SURFACE_A64 && mach_same(word, uses[0]);
-        if (in_place && (!pick_is_in(sel, word, INTEL_CLASS_LANE) || overlaps))
+        if (in_place && !pick_is_in(sel, word, INTEL_CLASS_LANE))
             word = pick_copy(sel, INTEL_CLASS_LANE, word);
         uses[INTEL_MESSAGE_DATA + i] = mach_with(word, i && in_place ? MACH_FOLLOWS : 0);
     }
