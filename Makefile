@@ -86,7 +86,8 @@ fuzz-parsers: all
 	    --jobs $(JOBS) $(PARSERS)
 
 # A build of its own, in which only the optimiser, the back ends and the rules count their lines.
-KERNELS ?= 2000
+KERNELS ?= 600
+FURTHER ?= 2400
 COUNTED = src/opt/;src/machine/;/codegen/;rule_matchers
 coverage:
 	@scripts/install-packages $(BUILD_PACKAGES) python3
@@ -94,7 +95,8 @@ coverage:
 	    -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Coverage \
 	    -DCMAKE_C_FLAGS="--coverage -fprofile-filter-files='$(COUNTED)'"
 	@ninja -C $(BUILD)/coverage -j $(JOBS) cruller
-	@PYTHONPATH=tests CRULLER=$(BUILD)/coverage/cruller python3 -B -m fuzz.coverage --count $(KERNELS)
+	@PYTHONPATH=tests CRULLER=$(BUILD)/coverage/cruller python3 -B -m fuzz.coverage \
+	    --count $(KERNELS) --further $(FURTHER)
 
 # One hashcat program in so many. Intel's compiler takes minutes over some, so it must be asked for.
 bench-full: AMD_SAMPLE = 40

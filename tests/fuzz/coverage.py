@@ -1,7 +1,8 @@
 """Says which algebraic rules and which lines of the compiler the random kernels reach.
 
 The compiler must be built for gcov, as `make coverage` does. Each seed is compiled in the ways in
-which the campaign runs it.
+which the campaign runs it. Rare rules need more kernels than the back ends do, so further seeds are
+only optimised, which is far quicker.
 """
 
 import argparse
@@ -31,16 +32,17 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="python3 -m fuzz.coverage", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=1000, help="how many seeds")
+    parser.add_argument("--further", type=int, default=0, help="how many more to only optimise")
     parser.add_argument("--add", action="store_true", help="add to the counts of earlier runs")
     return parser.parse_args()
 
 
-def compile_kernels(seeds):
+def compile_kernels(seeds, ways_of):
     """Says whether all compiled."""
     all_compiled = True
     with tempfile.TemporaryDirectory(prefix="cruller-coverage-") as folder:
         for seed in seeds:
-            for _, source, ways in programs_for(seed, one_way_each(seed)):
+            for _, source, ways in programs_for(seed, ways_of(seed)):
                 Path(folder, "kernel.cl").write_text(source)
                 for way in ways:
                     command = [harness.CRULLER, "-j1", "-w", "kernel.cl", "-o", "kernel.bin",
@@ -100,7 +102,9 @@ def main():
     arguments = parse_arguments()
     for data in [] if arguments.add else BUILD.rglob("*.gcda"):
         data.unlink()
-    all_compiled = compile_kernels(range(arguments.seed, arguments.seed + arguments.count))
+    end = arguments.seed + arguments.count
+    all_compiled = compile_kernels(range(arguments.seed, end), one_way_each)
+    all_compiled &= compile_kernels(range(end, end + arguments.further), lambda _: ["--emit=ir"])
     counts = line_counts()
     print("Never reached:")
     totals = [report_rules(counts), *(report_lines(counts, part) for part in PARTS)]
