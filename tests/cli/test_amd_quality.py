@@ -62,6 +62,22 @@ class LoopTest(QualityTest):
                 constant)
 
 
+class SpillTest(QualityTest):
+    def test_slots_beyond_a_large_array_share_their_offset(self):
+        body = ("volatile uint far[2000]; uint v[40], w[40]; far[u[i] % 2000] = i;"
+                "_Pragma(\"unroll\") for (int k = 0; k < 40; k++)"
+                "{ v[k] = u[i + 64 * k]; w[k] = u[k]; }"
+                "for (int turn = 0; turn < n + i % 3; turn++)"
+                "_Pragma(\"unroll\") for (int k = 0; k < 40; k++) v[k] += v[(k + 7) % 40] ^ w[k];"
+                "out[i] = v[0] + v[19] + far[u[i] % 2000];")
+        for target in TARGETS:
+            self.code(body, target, "--max-registers=16")
+            listing = self.cruller("k.cl", "--target", target, "--max-registers=16", "-S", "-o",
+                                   "-").stdout
+            offsets = re.findall(r"s_movk?_.32 \w+, 0x[1-9a-f]+0000?\b", listing)
+            self.assertIn(len(offsets), range(1, len(re.findall("(scratch|buffer)_", listing)) // 2))
+
+
 class SelectionTest(QualityTest):
     def expect(self, body, *patterns):
         """One pattern for each target, or one for both."""

@@ -105,6 +105,7 @@ static void lower_call(Lowering *lowering, const MachInst *call)
     AmdInst *inst = lowering_emit(lowering, AMD_S_SWAPPC_B64);
     inst->dst[0] = AMD_SGPR0;
     inst->immediate = call->immediate;
+    lowering->far_offset = 0;
 }
 
 static void lower_return(Lowering *lowering, const MachInst *from)
@@ -116,6 +117,7 @@ static void lower_return(Lowering *lowering, const MachInst *from)
 
 static void lower_block(Lowering *lowering, const MachBlock *block)
 {
+    lowering->far_offset = 0;
     MACH_FOREACH_INST (inst, block) {
         if (inst->loc)
             lowering->loc = inst->loc;

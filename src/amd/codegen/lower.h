@@ -18,6 +18,7 @@ typedef struct Lowering {
     AmdOperand temporary;  /* a VGPR for copies, if any VGPR is spilled */
     AmdOperand scratch_descriptor, spare_pair;
     AmdOperand scalar_temporary; /* an SGPR for copies */
+    uint32_t far_offset;         /* the scratch offset that it still holds, or 0 */
 } Lowering;
 
 /* Valid until the next one. */

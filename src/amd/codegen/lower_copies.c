@@ -42,6 +42,8 @@ static AmdInst *emit_move(Lowering *lowering, AmdOp op, AmdOperand to, Place fro
     AmdInst *inst = lowering_emit(lowering, op);
     inst->dst[0] = to;
     inst->src[0] = from.operand;
+    if (to == lowering->scalar_temporary)
+        lowering->far_offset = 0;
     if (from.operand == AMD_LITERAL)
         inst->literal = from.number;
     return inst;
@@ -55,8 +57,10 @@ static void emit_scratch(Lowering *lowering, AmdOp op, uint32_t slot, AmdOperand
     /* A buffer's scalar offset counts the whole wave's bytes. */
     uint32_t far =
         (address - near) * (lowering->chip->has_buffer_scratch ? lowering->chip->wave_size : 1);
-    if (far)
+    if (far && far != lowering->far_offset) {
         emit_move(lowering, AMD_S_MOV_B32, lowering->scalar_temporary, constant_place(far));
+        lowering->far_offset = far;
+    }
     AmdInst *inst = lowering_emit(lowering, op);
     *(op == AMD_SCRATCH_LOAD_B32 ? &inst->dst[0] : &inst->src[1]) = vgpr;
     inst->src[2] = far ? lowering->scalar_temporary : AMD_NO_OPERAND;
@@ -74,8 +78,7 @@ static AmdOperand host_of(const Lowering *lowering, uint32_t slot, AmdOperand *l
 
 static Place read_lane(Lowering *lowering, AmdOperand to, uint32_t slot)
 {
-    AmdInst *inst = lowering_emit(lowering, AMD_V_READLANE_B32);
-    inst->dst[0] = to;
+    AmdInst *inst = emit_move(lowering, AMD_V_READLANE_B32, to, in_register(AMD_NO_OPERAND));
     inst->src[0] = host_of(lowering, slot, &inst->src[1]);
     return in_register(to);
 }
