@@ -181,6 +181,13 @@ class Poison(FaultTest):
         self.check(f"{COPY} | [[nop//{NO_LANE}]] | (f0.0) if (8) out out | nop | out: | "
                    "endif (8) next | next:", "condition is poison")
 
+    def test_comparison_under_its_own_flag(self):
+        """It is an `and` or an `or`, which the other side may settle."""
+        for predicate, test in (("f0.0", "[[lt//gt]]"), ("~f0.0", "[[gt//lt]]")):
+            self.check(f"{COPY} | ({predicate}) cmp (8) ({test})f0.0 null:ud r10<8;8,1>:ud 99:uw | "
+                       "(f0.0) if (8) out out | nop | out: | endif (8) next | next:",
+                       "condition is poison")
+
     def test_bytes_above_a_narrow_read(self):
         self.check("send.dc0 (8) r30 r11 null 0x0 0x02110000 {$1} | "
                    "add (8) r20:ud r30<[[8;8,1>:ud//4;1,0>:ub]] 0:uw {$1.dst}", "poison")

@@ -73,8 +73,11 @@ void thread_write_flag(Thread *thread, const IntelInst *inst, LaneBits bits)
     unsigned shift = flag_shift(inst) % 64;
     uint64_t written = (uint64_t)thread->enabled << shift, value = (uint64_t)bits.value << shift;
     uint64_t doubtful = (uint64_t)thread->doubtful << shift;
-    uint64_t poison = ((uint64_t)bits.poison << shift & written) |
-                      (doubtful & (flags.poison | (flags.bits ^ value)));
+    uint64_t may_differ = flags.poison | (flags.bits ^ value);
+    /* A lane's own bit is its predicate, so if the lane is off, what it keeps is known. */
+    if (inst->predicate == INTEL_EACH)
+        may_differ = inst->flags & INTEL_INVERT ? ~value : value;
+    uint64_t poison = ((uint64_t)bits.poison << shift & written) | (doubtful & may_differ);
     flags.bits = (flags.bits & ~written) | (value & written);
     flags.poison = (flags.poison & ~written) | poison;
     flags.computed = (flags.computed & ~written) | poison;
