@@ -85,6 +85,9 @@ static void add_dispatch_headers(const Components *components)
         if (components->leader[block] == block && components->next_member[block])
             ARRAY_PUSH(components->arena, &dispatches, edges_to_dispatch(components, block));
     JOB_ASSERT(ir_job(components->function), dispatches.count > 0);
+    if (components->flatten)
+        flow_pass_live_values(components->function, dispatches.items, dispatches.count,
+                              &components->shape->dominance, components->arena);
     ARRAY_FOREACH (FlowEdges, edges, &dispatches)
         flow_dispatch(components->function, edges, components->arena);
     if (components->flatten)

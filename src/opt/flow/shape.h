@@ -26,6 +26,12 @@ typedef ARRAY(FlowEdge) FlowEdges;
  * ends, and no other use of a value. */
 void flow_dispatch(IrFunction *function, const FlowEdges *edges, Arena *arena);
 
+/* Ahead of `count` such dispatches, gives each target a phi for each value that will have to reach
+ * it through the new block. The targets then share their carriers, where flow_repair_ssa() alone
+ * would keep every such value alive on the way to every target. */
+void flow_pass_live_values(IrFunction *function, const FlowEdges *dispatches, uint32_t count,
+                           const IrDominance *dominance, Arena *arena);
+
 /* Adds the phis that values need to reach uses which they no longer dominate. */
 void flow_repair_ssa(IrFunction *function, Arena *arena);
 
