@@ -94,8 +94,10 @@ static void plan_convention(Lowerer *self)
 
     uint32_t room = self->all->rules.register_words;
     own->result_words = ir_result_count(routine) * words_of((IrType)routine->return_type);
-    if (own->arg_words > room || own->result_words > room)
-        own->overflow_words = MAX(++own->arg_words, own->result_words) - room;
+    if (own->arg_words > room || own->result_words > room) {
+        own->arg_words++;
+        own->overflow_words = MAX(own->arg_words, own->result_words) - room;
+    }
 }
 
 static void add_overflow_slot(Lowerer *self)

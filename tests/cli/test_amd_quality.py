@@ -75,7 +75,8 @@ class SpillTest(QualityTest):
             listing = self.cruller("k.cl", "--target", target, "--max-registers=16", "-S", "-o",
                                    "-").stdout
             offsets = re.findall(r"s_movk?_.32 \w+, 0x[1-9a-f]+0000?\b", listing)
-            self.assertIn(len(offsets), range(1, len(re.findall("(scratch|buffer)_", listing)) // 2))
+            accesses = re.findall("(scratch|buffer)_", listing)
+            self.assertIn(len(offsets), range(1, len(accesses) // 2))
 
 
 class SelectionTest(QualityTest):

@@ -64,7 +64,8 @@ class Calls(CliTest):
             with self.subTest(target=target):
                 binary = self.compile(SOURCE, "-DCOUNT=150", "--target", target)
                 figures = self.stats(binary)["crowded"]
-                self.assertGreater(figures["spilled_grfs" if is_intel(target) else "spilled_sgprs"], 0)
+                spilled = "spilled_grfs" if is_intel(target) else "spilled_sgprs"
+                self.assertGreater(figures[spilled], 0)
                 assert_array_equal(self.results(binary, "crowded"), expected)
 
     def test_the_vendors_assemblers_agree(self):
@@ -97,7 +98,8 @@ class Calls(CliTest):
         for target in FAMILIES:
             with self.subTest(target=target):
                 binary = self.compile(source, "--target", target)
-                assert_array_equal(launch(self, binary, "k", 96, 48, inputs, ~inputs, 7)[1], expected)
+                after = launch(self, binary, "k", 96, 48, inputs, ~inputs, 7)
+                assert_array_equal(after[1], expected)
 
     def test_a_uniform_argument_stays_uniform(self):
         source = self.write("k.cl", """
