@@ -6,7 +6,6 @@ import json
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -50,10 +49,10 @@ def cost_of(command: Sequence[str]) -> Cost:
         lines = log.read().decode(errors="replace").splitlines()
     errors = [line for line in lines if "error" in line.lower()] + [f"wait status {status}"]
     seconds = usage.ru_utime + usage.ru_stime
-    was_killed = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGKILL
-    # The limit counts whole clock ticks, so it can strike some seconds early.
+    # The limit may strike a child, which the command then reports as an error of its own. It counts
+    # whole clock ticks, so on a busy machine it can come some seconds early.
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, errors[0] if status else "",
-                was_killed and seconds > MOST_SECONDS / 2)
+                status != 0 and seconds > 0.8 * MOST_SECONDS)
 
 
 def peak_megabytes(command: Sequence[str]) -> float:
