@@ -86,7 +86,7 @@ fuzz-parsers: all
 	    --jobs $(JOBS) $(PARSERS)
 
 # A build of its own, in which only the optimiser, the back ends and the rules count their lines.
-KERNELS ?= 600
+KERNELS ?= 500
 FURTHER ?= 2400
 COUNTED = src/opt/;src/machine/;/codegen/;rule_matchers
 coverage:

@@ -3,7 +3,7 @@ sinking and the choice of addressing modes work on."""
 
 from typing import NamedTuple
 
-from .datatypes import BOOL, FLOAT, INT, INTEGERS, UINT, ULONG, Type
+from .datatypes import BOOL, FLOAT, INT, INTEGERS, UCHAR, UINT, ULONG, USHORT, Type
 from .exact_floats import CONTRACT
 from .launch import ALL_INPUT_WORDS, SCRATCH_WORDS
 from .scope import Spread, digest
@@ -151,3 +151,27 @@ def recurrence(writer, context):
         + rng.choice([other, "(uint)k", "in[k * stride]"]) + ";", "}",
         f"$0 += {array}[{rng.choice([trips, f'base % {size}'])}];", "}"]),
         target, *children, writer.value(BOOL))
+
+
+def checksum(writer, context):
+    """Division by a polynomial a bit at a time, or something that nearly is."""
+    rng = writer.rng
+    trips = rng.choice([8, 8, 8, 8, 16, 32, 7, 9])
+    if not writer.may_repeat(context, trips):
+        return None
+    writer.repeating(context, trips)
+    t = rng.choice([UINT, UINT, UCHAR, USHORT, ULONG])
+    polynomial, top = t.literal(rng.getrandbits(t.bits)), t.bits - 1
+    step = rng.choice([
+        f"state = state & 1 ? state >> 1 ^ {polynomial} : state >> 1;",
+        f"state = state >> 1 ^ {polynomial} & -({t})(state & 1);",
+        f"state = state >> {top} ? state << 1 ^ {polynomial} : state << 1;",
+        f"state = state >> 1 ^ ((state ^ data) & 1 ? {polynomial} : 0); data >>= 1;",
+        f"state = state >> 1 ^ ((state ^ data >> k) & 1 ? {polynomial} : 0);",
+        f"state = state << 1 ^ ((state >> {top} ^ data >> 7) & 1 ? {polynomial} : 0); data <<= 1;",
+        f"state = state >> 1 ^ state << 3 ^ (state & 2 ? {polynomial} : 0);",
+        f"state = (state >> 1) + (state & 1 ? {polynomial} : 0);"])
+    target, spread = writer.uint_target(context, Spread.NONE)
+    return Node(f"{{\n{t} state = $1;\n{rng.choice([UINT, UCHAR])} data = $2;\n"
+                f"for (int k = 0; k < {trips}; k++) {{ {step} }}\n$0 += $3;\n}}", target,
+                writer.value(t, spread), writer.value(UINT, spread), digest(Node("state", type=t)))

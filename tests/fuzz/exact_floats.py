@@ -30,6 +30,7 @@ def operation(rng, t, bounds):
         (f"mad({a}, {b}, {c})", fused), (f"fma({a}, {b}, {c})", fused),
         (f"{a} {sign} {b} + {c}", first + second + third), (f"{a} * {b}", first * second),
         (f"({a} {sign} {b}) * {c}", (first + second) * max(third, 1)),
+        (f"rint(sqrt({a} * {a}))", first * first),
         (f"{extreme}({a}, {b})", either), (f"{a} {rng.choice('<>')} {b} ? {a} : {b}", either)])
 
 

@@ -56,6 +56,7 @@ def product(rng):
         ("((uint)$0 * $1 + $2)", [rng.choice([UCHAR, USHORT, USHORT.signed]), UINT, UINT]),
         (f"(uint)((ulong)$0 * $1 + $2 >> {rng.choice([13, 32])})", [UINT, UINT, ULONG]),
         (f"(uint)((ulong)((long)$0 * $1) + $2 >> {rng.choice([13, 32])})", [INT, INT, ULONG]),
+        ("(uint)(rotate($0, 32ul) * $1 >> 9)", [ULONG, UINT]),
         ("mad_hi($0, $1, $2)", [UINT] * 3)])
 
 
