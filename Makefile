@@ -98,8 +98,9 @@ coverage:
 	@PYTHONPATH=tests CRULLER=$(BUILD)/coverage/cruller python3 -B -m fuzz.coverage \
 	    --count $(KERNELS) --further $(FURTHER)
 
-# One hashcat program in so many. Intel's compiler takes minutes over some, so it must be asked for.
+# One hashcat program in so many.
 bench-full: AMD_SAMPLE = 40
+bench-full: INTEL_SAMPLE = 40
 AMD_SAMPLE = 0
 INTEL_SAMPLE = 0
 BENCH = PYTHONPATH=scripts python3 -B bench/$(1).py --build $(BUILD)

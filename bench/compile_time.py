@@ -15,7 +15,7 @@ from statistics import geometric_mean
 from typing import Dict, List, NamedTuple, Optional
 
 import corpus
-from compilers import (STOPPED, Cruller, Peer, argument_parser, cost_of, peak_megabytes,
+from compilers import (STOPPED, Cruller, Peer, argument_parser, chosen, cost_of, peak_megabytes,
                        report_goal, report_refusal)
 from corpus import Program
 
@@ -133,12 +133,11 @@ def main() -> None:
                         help="also one hashcat program in N")
     parser.add_argument("names", nargs="*", help="only these programs")
     arguments = parser.parse_args()
-    collections = {name: [each for each in programs
-                          if not arguments.names or each.name in arguments.names]
-                   for name, programs in corpus.measured(arguments.build / "corpus",
-                                                         arguments.hashcat).items()}
-    if sum(map(len, collections.values())) < len(set(arguments.names)):
-        parser.error("no such program")
+    measured = corpus.measured(arguments.build / "corpus", arguments.hashcat)
+    wanted = chosen(parser, [each for group in measured.values() for each in group],
+                    arguments.names)
+    collections = {name: [each for each in group if each in wanted]
+                   for name, group in measured.items()}
     with tempfile.TemporaryDirectory() as folder:
         accepted = [compare(Race(Cruller(arguments.build),
                                  Peer(target, arguments.build, arguments.cache), Path(folder)),

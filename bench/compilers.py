@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 from resource import RLIMIT_CPU, prlimit
-from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import Any, Dict, List, NamedTuple, Optional, Protocol, Sequence, TypeVar
 
 from corpus import Program
 from reference import INTEL_TARGETS, peer_compiler
@@ -22,6 +22,14 @@ MOST_SECONDS = 120
 STOPPED = f"stopped after {MOST_SECONDS} s"
 
 Kernels = Dict[str, Dict[str, Any]]
+
+
+class HasName(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Named = TypeVar("Named", bound=HasName)
 
 
 class Cost(NamedTuple):
@@ -150,6 +158,13 @@ def argument_parser(description: Optional[str]) -> argparse.ArgumentParser:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--cache", type=Path, help="the peers' binaries (default: BUILD/peers)")
     return parser
+
+
+def chosen(parser: argparse.ArgumentParser, items: List[Named], names: List[str]) -> List[Named]:
+    """Those that the command line names, or all if it names none."""
+    for name in set(names) - {item.name for item in items}:
+        parser.error(f"there is no {name}")
+    return [item for item in items if not names or item.name in names]
 
 
 def report_goal(finding: str, goal: str, is_met: bool) -> None:

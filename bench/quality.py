@@ -20,7 +20,7 @@ from statistics import geometric_mean
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 import suite
-from compilers import Cruller, Peer, argument_parser, report_goal
+from compilers import Cruller, Peer, argument_parser, chosen, report_goal
 from reference import INTEL_TARGETS
 from suite import Buffer, Case
 
@@ -187,10 +187,7 @@ def main() -> None:
                         help="leave the inputs, outputs, commands and both listings there")
     parser.add_argument("names", nargs="*", help="only these kernels")
     arguments = parser.parse_args()
-    cases = [case for case in suite.cases(arguments.build / "corpus")
-             if not arguments.names or case.name in arguments.names]
-    if len(cases) < len(set(arguments.names)):
-        parser.error("no such kernel")
+    cases = chosen(parser, suite.cases(arguments.build / "corpus"), arguments.names)
     agreed = []
     with tempfile.TemporaryDirectory() as scratch:
         for target in arguments.target or TARGETS:

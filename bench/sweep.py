@@ -13,7 +13,7 @@ from statistics import median
 from typing import List, NamedTuple, Optional
 
 import corpus
-from compilers import Cruller, Peer, argument_parser, cost_of, report_goal
+from compilers import Cruller, Peer, argument_parser, chosen, cost_of, report_goal
 from corpus import Program
 
 TARGET = "gfx1100"
@@ -106,10 +106,7 @@ def main() -> None:
     parser.add_argument("--verify-every", type=int, default=10, metavar="N", help="likewise")
     parser.add_argument("names", nargs="*", help="only among these programs")
     arguments = parser.parse_args()
-    programs = [program for program in corpus.hashcat(arguments.build / "corpus")
-                if not arguments.names or program.name in arguments.names]
-    if len(programs) < len(set(arguments.names)):
-        parser.error("no such program")
+    programs = chosen(parser, corpus.hashcat(arguments.build / "corpus"), arguments.names)
     with tempfile.TemporaryDirectory() as folder:
         sweep = Sweep(arguments.build, arguments.cache, Path(folder))
         if arguments.every:
