@@ -108,6 +108,18 @@ static int plan_return(Unhoister *self, MachInst *inst)
     return freed;
 }
 
+/* Nothing may leave one: each lane keeps the result of its own last trip, but a uniform operand
+ * goes on changing until the last lane is done. */
+static const bool *find_earlier_loops(const Unhoister *self)
+{
+    bool *is_in_loop = ARENA_ZEROED(self->scratch, bool, self->header);
+    for (MachBlockId id = 0, last = 0; id < self->header; id++) {
+        last = MAX(last, mach_loop_end(self->function, id));
+        is_in_loop[id] = last && id <= last;
+    }
+    return is_in_loop;
+}
+
 static bool plan(Unhoister *self, int64_t shortfall)
 {
     self->readers = ARENA_ZEROED(self->scratch, Readers, self->function->class_of.count);
@@ -116,7 +128,10 @@ static bool plan(Unhoister *self, int64_t shortfall)
     ARRAY_FOREACH (MachValue, value,
                    &mach_block(self->function, self->header)->live_in[MACH_LOGICAL])
         self->readers[*value].is_live_in = true;
+    const bool *is_in_loop = find_earlier_loops(self);
     for (MachBlockId id = self->header; id-- && shortfall > 0;) {
+        if (is_in_loop[id])
+            continue;
         const MachInstList *insts = &mach_block(self->function, id)->insts;
         for (uint32_t at = insts->count; at-- && shortfall > 0;)
             if (can_return(self, &insts->items[at]))
