@@ -30,7 +30,10 @@ JOB_TEST(printed_text_reads_back_unchanged)
 
 JOB_TEST(the_manuals_example_reads)
 {
-    char *text = strstr(read_file(job, "../../../docs/ir.md"), "```\n") + 4;
+    static const char fence[] = "```ir\n";
+    char *text = strstr(read_file(job, "../../../docs/ir.md"), fence);
+    assert_non_null(text);
+    text += strlen(fence);
     *strstr(text, "```") = '\0';
     IrModule *module = parse_text(job, text);
     const KernelArg *count = &module->functions.items[1]->kernel->args.items[1];
