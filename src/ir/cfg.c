@@ -161,3 +161,19 @@ uint32_t *ir_count_uses(const IrFunction *function, Arena *arena)
     }
     return uses;
 }
+
+IrBlockId *ir_find_last_uses(const IrFunction *function, Arena *arena)
+{
+    IrBlockId *last_uses = ARENA_ZEROED(arena, IrBlockId, function->insts.count);
+    IR_FOREACH_BLOCK (block, function) {
+        ARRAY_FOREACH (IrValue, value, &ir_block(function, block)->insts) {
+            const IrInst *inst = ir_inst(function, *value);
+            for (uint32_t i = 0; i < inst->arg_count; i++) {
+                IrBlockId use = ir_block_of_use(function, inst, i);
+                IrBlockId *last = &last_uses[ir_args(inst)[i]];
+                *last = MAX(*last, use);
+            }
+        }
+    }
+    return last_uses;
+}

@@ -29,6 +29,16 @@ void ir_replace_values(IrFunction *function, IrValue *replacement, uint32_t coun
 /* How often the instructions in blocks read each value. */
 uint32_t *ir_count_uses(const IrFunction *function, Arena *arena);
 
+/* Where an instruction reads an argument: a phi does so at the end of a predecessor. */
+static inline IrBlockId ir_block_of_use(const IrFunction *function, const IrInst *user,
+                                        uint32_t arg)
+{
+    return user->op == IR_PHI ? ir_block(function, user->block)->preds.items[arg] : user->block;
+}
+
+/* For each value, the last block that reads it, or 0. */
+IrBlockId *ir_find_last_uses(const IrFunction *function, Arena *arena);
+
 typedef struct IrDominance {
     IrBlockId *parent;       /* the immediate dominator; 0 for the entry */
     uint32_t *enter, *leave; /* when a walk of the tree enters and leaves each block */
@@ -46,6 +56,14 @@ static inline bool ir_dominates(const IrDominance *dominance, IrBlockId above, I
 {
     return dominance->enter[above] <= dominance->enter[below] &&
            dominance->leave[below] <= dominance->leave[above];
+}
+
+/* The nearest block that dominates both; `b` if `a` is 0. */
+static inline IrBlockId ir_common_dominator(const IrDominance *dominance, IrBlockId a, IrBlockId b)
+{
+    while (a && !ir_dominates(dominance, a, b))
+        a = dominance->parent[a];
+    return a ? a : b;
 }
 
 /* A loop is the blocks from `header` to `last`. */

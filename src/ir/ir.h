@@ -313,6 +313,13 @@ static inline bool ir_is_defined(const IrFunction *function)
     return function->blocks.count > IR_ENTRY_BLOCK;
 }
 
+/* Of two instructions whose arguments are inline. Flags make no difference. */
+static inline bool ir_same_expression(const IrInst *a, const IrInst *b)
+{
+    return a->op == b->op && a->type == b->type && a->width == b->width && a->index == b->index &&
+           a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->args[2] == b->args[2];
+}
+
 static inline const IrFunction *ir_callee(const IrFunction *function, const IrInst *call)
 {
     return function->module->functions.items[call->index];

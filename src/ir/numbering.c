@@ -100,12 +100,6 @@ static uint32_t hash_inst(const IrInst *inst)
     return hash_u64(mixed + (inst->op << 8 | inst->type));
 }
 
-static bool same_expression(const IrInst *a, const IrInst *b)
-{
-    return a->op == b->op && a->type == b->type && a->width == b->width && a->index == b->index &&
-           a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->args[2] == b->args[2];
-}
-
 /* The expression's entry, or the empty one where it belongs. */
 static inline NumberingEntry *probe(const IrNumbering *numbering, const IrFunction *function,
                                     const IrInst *inst, uint32_t hash)
@@ -114,7 +108,7 @@ static inline NumberingEntry *probe(const IrNumbering *numbering, const IrFuncti
     for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
         NumberingEntry *entry = &numbering->entries[at];
         if (!entry->value ||
-            (entry->hash == hash && same_expression(ir_inst(function, entry->value), inst)))
+            (entry->hash == hash && ir_same_expression(ir_inst(function, entry->value), inst)))
             return entry;
     }
 }
@@ -147,7 +141,7 @@ IrValue *numbering_find(IrNumbering *numbering, const IrFunction *function, cons
     if (UNLIKELY(newest >= numbering->first_user.count))
         cover_values(numbering, function->insts.capacity);
     IrValue *known = &numbering->first_user.items[newest];
-    if (*known && !same_expression(ir_inst(function, *known), inst))
+    if (*known && !ir_same_expression(ir_inst(function, *known), inst))
         known = find_in_table(numbering, function, inst);
     if (*known && !dominates_current(numbering, ir_inst(function, *known)->block))
         *known = 0;

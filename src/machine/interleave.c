@@ -7,9 +7,8 @@
 #include "machine/liveness.h"
 #include "machine/passes.h"
 
-#define WINDOW                                                                         \
-    32 /* an instruction's slot is its place modulo this, and a set of slots is a word \
-        */
+/* An instruction's slot is its place modulo this, and a set of slots is a word. */
+#define WINDOW 32
 #define UNISSUED (UINT32_MAX - WINDOW)
 #define IN_ORDER (MACH_KEEP | MACH_PINNED | MACH_GLUED | MACH_LOAD)
 

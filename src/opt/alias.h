@@ -35,6 +35,16 @@ static inline bool is_memory_access(const IrInst *inst)
     return inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC;
 }
 
+static inline bool is_generic_access(const IrInst *inst)
+{
+    return is_memory_access(inst) && inst->access.space == IR_SPACE_GENERIC;
+}
+
+static inline bool uses_generic_space(const IrInst *inst)
+{
+    return inst->op == IR_TO_GENERIC || inst->op == IR_FROM_GENERIC || is_generic_access(inst);
+}
+
 static inline AliasSet alias_accessed_by(const IrFunction *function, const IrInst *access)
 {
     return alias_set(function, access->access.space, ir_args(access)[0]);

@@ -190,9 +190,7 @@ static void move_late_stores(Carrier *carrier)
             after = ir_split_edge(function, late->latch, late->exit);
         latch = late->latch;
         take_out(function, late->store);
-        IrValue jump = ARRAY_POP(&ir_block(function, after)->insts);
-        append_inst(function, after, late->store);
-        append_inst(function, after, jump);
+        insert_before_terminator(function, after, late->store);
     }
     if (latch)
         ir_sort_blocks(function);

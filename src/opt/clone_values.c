@@ -180,27 +180,12 @@ void announce_loop_writes(Cloner *cloner, Frame *frame, const IrLoop *loop)
     known_memory_clobber(cloner->memory, set);
 }
 
-static void find_last_uses(Cloner *cloner, Frame *frame)
-{
-    const IrFunction *source = frame->source;
-    frame->last_use = ARENA_ZEROED(cloner->scratch, IrBlockId, source->insts.count);
-    frame->variables = ARENA_ZEROED(cloner->scratch, IrVariable, source->insts.count);
-    IR_FOREACH_BLOCK (block, source) {
-        IR_FOREACH_INST (value, source, block) {
-            const IrInst *inst = ir_inst(source, value);
-            for (uint32_t i = 0; i < inst->arg_count; i++) {
-                IrBlockId use = block_of_use(source, inst, i);
-                IrBlockId *last = &frame->last_use[ir_args(inst)[i]];
-                *last = MAX(*last, use);
-            }
-        }
-    }
-}
-
 void write_leaking_values(Cloner *cloner, Frame *frame, IrBlockId block)
 {
-    if (!frame->last_use)
-        find_last_uses(cloner, frame);
+    if (!frame->last_use) {
+        frame->last_use = ir_find_last_uses(frame->source, cloner->scratch);
+        frame->variables = ARENA_ZEROED(cloner->scratch, IrVariable, frame->source->insts.count);
+    }
     IR_FOREACH_INST (value, frame->source, block) {
         if (frame->last_use[value] <= frame->leaky_loop_end)
             continue;

@@ -188,11 +188,9 @@ static bool test_next_value(IrFunction *function, const PlainLoop *loop)
     unsigned side = test.args[0] != counter.phi;
     test.args[side] = counter.next;
     test.args[!side] = ir_const(function, type, moved);
-    IrValue branch = ARRAY_POP(&ir_block(function, loop->latch)->insts);
     IrValue condition = ir_add_inst(function, &test, test.args);
-    append_inst(function, loop->latch, condition);
-    append_inst(function, loop->latch, branch);
-    ir_inst(function, branch)->args[0] = condition;
+    insert_before_terminator(function, loop->latch, condition);
+    ir_terminator(function, loop->latch)->args[0] = condition;
     return true;
 }
 

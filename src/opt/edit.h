@@ -44,6 +44,14 @@ static inline void append_inst(IrFunction *function, IrBlockId block, IrValue va
     ARRAY_PUSH(function->arena, &ir_block(function, block)->insts, value);
 }
 
+/* The same for a finished block. */
+static inline void insert_before_terminator(IrFunction *function, IrBlockId block, IrValue value)
+{
+    IrValue terminator = ARRAY_POP(&ir_block(function, block)->insts);
+    append_inst(function, block, value);
+    append_inst(function, block, terminator);
+}
+
 /* Takes a block's terminator out, so that the builder can add to it. append_inst() puts it back. */
 IrValue reopen_block(IrBuilder *builder, IrBlockId block);
 
@@ -74,12 +82,6 @@ void append_phi_arg(IrFunction *function, IrValue phi, IrValue arg, Arena *scrat
 
 /* The block jumps to one that has no other predecessor, which it takes in and leaves empty. */
 void absorb_successor(IrFunction *function, IrBlockId block, Replacements *replacements);
-
-/* Where an instruction reads an argument: a phi does so at the end of a predecessor. */
-static inline IrBlockId block_of_use(const IrFunction *function, const IrInst *user, uint32_t arg)
-{
-    return user->op == IR_PHI ? ir_block(function, user->block)->preds.items[arg] : user->block;
-}
 
 static inline bool has_phis(const IrFunction *function, IrBlockId block)
 {

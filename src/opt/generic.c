@@ -21,11 +21,6 @@ typedef struct Resolver {
     bool changed;
 } Resolver;
 
-static bool is_generic_access(const IrInst *inst)
-{
-    return is_memory_access(inst) && inst->access.space == IR_SPACE_GENERIC;
-}
-
 static bool needs_resolving(const IrFunction *function, const IrInst *inst)
 {
     (void)function;
@@ -34,7 +29,8 @@ static bool needs_resolving(const IrFunction *function, const IrInst *inst)
 
 static bool involves_generic(const IrFunction *function, const IrInst *inst)
 {
-    return inst->op == IR_TO_GENERIC || needs_resolving(function, inst);
+    (void)function;
+    return uses_generic_space(inst);
 }
 
 /* The arguments from which a pointer takes its space are `first` up to `end`. */
@@ -202,7 +198,7 @@ static bool finish_inst(Rewriter *rewriter, IrValue value, void *data)
         job_fail(ir_job(rewriter->function), inst->loc,
                  "can't tell at compile time which address space this generic pointer is in; "
                  "declare it global, local or private");
-    if (!involves_generic(rewriter->function, inst))
+    if (!uses_generic_space(inst))
         return false;
     IrValue result = inst->op == IR_TO_GENERIC
                          ? add_tag(&rewriter->builder, inst->args[0], inst->index)

@@ -40,13 +40,6 @@ typedef struct LoopFacts {
     IrBlockId above_exits;   /* the last that every trip runs, whole or not */
 } LoopFacts;
 
-static IrBlockId common_dominator(const IrDominance *dominance, IrBlockId a, IrBlockId b)
-{
-    while (a && !ir_dominates(dominance, a, b))
-        a = dominance->parent[a];
-    return a ? a : b;
-}
-
 /* Inner loops come after those around them. */
 static AliasSet *find_clobbers(const IrFunction *function, const IrLoops *loops, Arena *arena)
 {
@@ -73,9 +66,10 @@ static LoopFacts study_loop(const Hoister *hoister, uint32_t index)
         for (unsigned i = 0; i < ir_succ_count(contents); i++) {
             if (contents->succs[i] == loop->header)
                 facts.above_latches =
-                    common_dominator(&hoister->dominance, facts.above_latches, block);
+                    ir_common_dominator(&hoister->dominance, facts.above_latches, block);
             if (contents->succs[i] == loop->header || !ir_loop_contains(loop, contents->succs[i]))
-                facts.above_exits = common_dominator(&hoister->dominance, facts.above_exits, block);
+                facts.above_exits =
+                    ir_common_dominator(&hoister->dominance, facts.above_exits, block);
         }
     }
     return facts;

@@ -25,8 +25,8 @@ void opt_lower_operations(IrFunction *function);
  * - a b16 float is only converted, or has its sign changed. */
 void opt_lower_for_plain_alu(IrFunction *function);
 
-/* Takes out of loops what lowering has made invariant, such as a divisor's reciprocal. */
-void opt_hoist_lowered(IrFunction *function);
-
 /* The same, but an inexact fdiv of b32 may stay. */
 void opt_lower_for_dividing_alu(IrFunction *function);
+
+/* Takes out of loops what lowering has made invariant, such as a divisor's reciprocal. */
+void opt_hoist_lowered(IrFunction *function);

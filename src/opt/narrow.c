@@ -25,9 +25,9 @@ static bool inputs_fit(const IrFunction *function, IrValue phi, bool is_signed)
         IrValue input = ir_args(inst)[i];
         if (input == phi || fits(function, input, is_signed))
             continue;
-        IrValue bound =
-            bound_on_edge(function, input, block_of_use(function, inst, i), inst->block, is_signed)
-                .value;
+        IrValue bound = bound_on_edge(function, input, ir_block_of_use(function, inst, i),
+                                      inst->block, is_signed)
+                            .value;
         if (!bound || !fits(function, bound, is_signed) ||
             (is_signed && !only_grows(function, phi, input)))
             return false;
@@ -37,12 +37,10 @@ static bool inputs_fit(const IrFunction *function, IrValue phi, bool is_signed)
 
 static IrValue truncate_at_end(IrFunction *function, IrBlockId block, IrValue value)
 {
-    IrValue terminator = ARRAY_POP(&ir_block(function, block)->insts);
     IrInst proto = {.op = IR_TRUNC, .type = IR_B32, .width = 1, .arg_count = 1};
-    proto.loc = ir_inst(function, terminator)->loc;
+    proto.loc = ir_terminator(function, block)->loc;
     IrValue narrow = ir_add_inst(function, &proto, &value);
-    append_inst(function, block, narrow);
-    append_inst(function, block, terminator);
+    insert_before_terminator(function, block, narrow);
     return narrow;
 }
 

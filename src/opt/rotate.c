@@ -149,7 +149,7 @@ static void mend_args(Rotator *rotator, IrValue user)
         if (arg >= rotator->old_value_count || !rotator->copy_of[arg])
             continue;
         IrValue joined = ir_variable_read(rotator->variables, rotator->variable_of[arg],
-                                          block_of_use(function, ir_inst(function, user), i));
+                                          ir_block_of_use(function, ir_inst(function, user), i));
         ir_args(ir_inst(function, user))[i] = joined;
     }
 }

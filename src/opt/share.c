@@ -25,12 +25,6 @@ typedef struct Sharer {
     bool has_moved;
 } Sharer;
 
-static bool is_same(const IrInst *a, const IrInst *b)
-{
-    return a->op == b->op && a->type == b->type && a->index == b->index &&
-           a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->args[2] == b->args[2];
-}
-
 static IrValue *entry_for(Sharer *sharer, const IrInst *inst)
 {
     uint32_t mixed = inst->args[0] * 0x9e3779b1u + inst->args[1] * 0x85ebca6bu +
@@ -56,10 +50,7 @@ static IrBlockId common_home(const Sharer *sharer, IrBlockId first, IrBlockId se
 /* The old block's list keeps it for now. */
 static void move_up(Sharer *sharer, IrValue value, IrBlockId home)
 {
-    IrFunction *function = sharer->function;
-    IrValue terminator = ARRAY_POP(&ir_block(function, home)->insts);
-    append_inst(function, home, value);
-    append_inst(function, home, terminator);
+    insert_before_terminator(sharer->function, home, value);
     sharer->has_moved = true;
 }
 
@@ -73,7 +64,8 @@ static void share_inst(Sharer *sharer, IrValue value)
         return;
     IrValue *entry = entry_for(sharer, inst);
     IrInst *earlier = ir_inst(function, *entry);
-    IrBlockId home = is_same(earlier, inst) ? common_home(sharer, earlier->block, inst->block) : 0;
+    IrBlockId home =
+        ir_same_expression(earlier, inst) ? common_home(sharer, earlier->block, inst->block) : 0;
     if (!home || (home != earlier->block && inst_cost(function, inst) > MAX_COST)) {
         *entry = value;
         return;

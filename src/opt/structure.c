@@ -2,6 +2,8 @@
  * and loops that are open. */
 #include "opt/structurize.h"
 
+#include "ir/cfg.h"
+
 typedef struct Parser {
     const IrFunction *function;
     StructureBlock *blocks;
@@ -135,12 +137,11 @@ static void expect_closed_loops(const Parser *parser)
             latches.count--;
     }
     IR_FOREACH_BLOCK (block, function) {
-        const IrBlock *reader = ir_block(function, block);
-        ARRAY_FOREACH (uint32_t, value, &reader->insts) {
+        ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts) {
             const IrInst *inst = ir_inst(function, *value);
             for (uint32_t i = 0; i < inst->arg_count; i++) {
                 IrBlockId latch = visible_until[ir_inst(function, ir_args(inst)[i])->block];
-                IrBlockId at = inst->op == IR_PHI ? reader->preds.items[i] : block;
+                IrBlockId at = ir_block_of_use(function, inst, i);
                 if (UNLIKELY(latch && at > latch + 1))
                     expect(parser, false, block, "a value from a loop is read outside it");
             }

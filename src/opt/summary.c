@@ -34,9 +34,7 @@ static void add_inst(Summaries *summaries, Summary *summary, const IrFunction *f
                      const IrInst *inst)
 {
     summary->cost += inst_cost(function, inst);
-    summary->has_generic_pointers |=
-        inst->op == IR_TO_GENERIC || inst->op == IR_FROM_GENERIC ||
-        (is_memory_access(inst) && inst->access.space == IR_SPACE_GENERIC);
+    summary->has_generic_pointers |= uses_generic_space(inst);
     if (!ir_op_is(inst->op, IR_EFFECT))
         return;
     if (inst->op == IR_CALL) {

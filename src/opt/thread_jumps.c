@@ -37,7 +37,7 @@ static void close_needy_successors(const IrFunction *function, const IrDominance
         IrBlockId home = ir_inst(function, ir_args(user)[i])->block;
         if (!open_succs[home])
             continue;
-        IrBlockId use = block_of_use(function, user, i);
+        IrBlockId use = ir_block_of_use(function, user, i);
         unsigned still_open = use == home ? 3 : 0;
         for (unsigned side = 0; side < 2; side++) {
             IrBlockId succ = ir_block(function, home)->succs[side];

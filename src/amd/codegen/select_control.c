@@ -8,6 +8,7 @@
  * bring theirs at different times, each arrival merges its own lanes' bits into one running mask.
  */
 #include "amd/codegen/selector.h"
+#include "ir/cfg.h"
 
 #define LONGEST_WALK 32
 
@@ -118,28 +119,12 @@ static bool has_empty_second_arm(const Selector *sel, IrBlockId branch)
            ir_block(sel->ir, shape->second_arm)->insts.count == 1;
 }
 
-static void find_last_readers(Selector *sel)
-{
-    sel->last_reader = ARENA_ZEROED(sel->scratch, IrBlockId, sel->ir->insts.count);
-    IR_FOREACH_BLOCK (id, sel->ir) {
-        const IrBlock *block = ir_block(sel->ir, id);
-        ARRAY_FOREACH (IrValue, value, &block->insts) {
-            const IrInst *inst = sel_inst(sel, *value);
-            IR_FOREACH_ARG (arg, inst) {
-                IrBlockId reader =
-                    inst->op == IR_PHI ? block->preds.items[arg - ir_args(inst)] : id;
-                sel->last_reader[*arg] = MAX(sel->last_reader[*arg], reader);
-            }
-        }
-    }
-}
-
 /* True only if the value is surely live at the start of `block`: its last reader comes later, and
  * not in the other arm of an if. */
 static bool is_live_at(Selector *sel, IrValue value, IrBlockId block)
 {
     if (!sel->last_reader)
-        find_last_readers(sel);
+        sel->last_reader = ir_find_last_uses(sel->ir, sel->scratch);
     IrBlockId reader = sel->last_reader[value];
     for (unsigned steps = 0; block < reader && steps < LONGEST_WALK; steps++) {
         const StructureBlock *shape = &sel->structure[block];

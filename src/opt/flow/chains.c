@@ -144,7 +144,7 @@ static void find_carried(Plan *plan, const IrFunction *function, const Nest *nes
             for (uint32_t i = 0; i < inst->arg_count; i++) {
                 IrValue arg = ir_args(inst)[i];
                 note_use(plan, nests, arg, ir_inst(function, arg)->block,
-                         block_of_use(function, inst, i));
+                         ir_block_of_use(function, inst, i));
             }
         }
     }

@@ -107,12 +107,11 @@ static void find_escapes(Plan *plan, const IrFunction *function, Arena *arena)
 {
     plan->escapes = ARENA_ZEROED(arena, uint32_t, function->insts.count);
     IR_FOREACH_BLOCK (block, function) {
-        const IrBlock *reader = ir_block(function, block);
-        ARRAY_FOREACH (uint32_t, value, &reader->insts) {
+        ARRAY_FOREACH (uint32_t, value, &ir_block(function, block)->insts) {
             const IrInst *inst = ir_inst(function, *value);
             const IrValue *args = ir_args(inst);
             for (uint32_t i = 0; i < inst->arg_count; i++) {
-                IrBlockId at = inst->op == IR_PHI ? reader->preds.items[i] : block;
+                IrBlockId at = ir_block_of_use(function, inst, i);
                 note_use(plan, function, args[i], plan->blocks[at].loop);
             }
         }

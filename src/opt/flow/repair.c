@@ -19,8 +19,7 @@ static DistantUses find_distant_uses(const IrFunction *function, Arena *arena)
             const IrInst *inst = ir_inst(function, value);
             for (uint32_t i = 0; i < inst->arg_count; i++) {
                 const IrInst *definition = ir_inst(function, ir_args(inst)[i]);
-                IrBlockId at =
-                    inst->op == IR_PHI ? ir_block(function, block)->preds.items[i] : block;
+                IrBlockId at = ir_block_of_use(function, inst, i);
                 if (!ir_op_is(definition->op, IR_FLOATING) && definition->block != at &&
                     definition->block != IR_ENTRY_BLOCK)
                     ARRAY_PUSH(arena, &uses, (DistantUse){value, i, at});
@@ -104,8 +103,7 @@ static void mark_targets(const FlowEdges *edges, const IrDominance *dominance, I
 {
     IrBlockId common = edges->items[0].from;
     ARRAY_FOREACH (const FlowEdge, edge, edges)
-        while (!ir_dominates(dominance, common, edge->from))
-            common = dominance->parent[common];
+        common = ir_common_dominator(dominance, common, edge->from);
     ARRAY_FOREACH (const FlowEdge, edge, edges)
         above[edge->to] = common;
 }

@@ -9,6 +9,8 @@
  * a block of a component is dispatched, which leaves no cycle but takes more phis. */
 #include "opt/flow/shape.h"
 
+#include "opt/edit.h"
+
 #define CAREFUL_ROUNDS 3
 
 typedef struct Components {
@@ -140,11 +142,7 @@ void flow_gather_extracts(IrFunction *function)
                 insts->items[kept++] = *value;
                 continue;
             }
-            inst->block = ir_inst(function, inst->args[0])->block;
-            U32Array *home = &ir_block(function, inst->block)->insts;
-            IrValue terminator = ARRAY_LAST(home);
-            ARRAY_LAST(home) = *value;
-            ARRAY_PUSH(function->arena, home, terminator);
+            insert_before_terminator(function, ir_inst(function, inst->args[0])->block, *value);
         }
         insts->count = kept;
     }
