@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -172,6 +173,12 @@ void command_write_file(Command *command, const char *path, const void *bytes, s
     if (error)
         job_fail(command->job, NO_LOC, "cannot write '%s': %s", is_standard ? "<stdout>" : path,
                  strerror(error));
+}
+
+bool has_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, ending);
 }
 
 bool is_same_regular_file(const char *path, const char *other)

@@ -14,6 +14,9 @@ InputFile command_read_file(Command *command, const char *path);
 /* A regular file is replaced whole or not at all. A device or a pipe is written in place. */
 void command_write_file(Command *command, const char *path, const void *bytes, size_t size);
 
+/* In either case of letters. `ending` starts with the dot. */
+bool has_ending(const char *path, const char *ending);
+
 /* Whether both paths name one regular file. */
 bool is_same_regular_file(const char *path, const char *other);
 

@@ -145,22 +145,16 @@ void data_print(Buffer *out, const Data *data, char separator)
     buffer_putc(out, '\n');
 }
 
-static bool ends_in(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, ending);
-}
-
 bool data_file_needs_type(const char *path)
 {
-    return ends_in(path, ".npy") || ends_in(path, ".txt") || ends_in(path, ".csv") ||
-           ends_in(path, ".tsv");
+    return has_ending(path, ".npy") || has_ending(path, ".txt") || has_ending(path, ".csv") ||
+           has_ending(path, ".tsv");
 }
 
 void data_read_file(Command *command, const char *path, Data *data)
 {
     InputFile file = command_read_file(command, path);
-    if (ends_in(path, ".npy"))
+    if (has_ending(path, ".npy"))
         data_read_npy(command, file, data);
     else if (data_file_needs_type(path))
         data_read_text(command, file, data);
@@ -174,7 +168,7 @@ void data_read_file(Command *command, const char *path, Data *data)
 void data_write_file(Command *command, const char *path, const Data *data)
 {
     Buffer contents = {.arena = command->arena};
-    if (ends_in(path, ".npy"))
+    if (has_ending(path, ".npy"))
         data_write_npy(&contents, data);
     else if (data_file_needs_type(path))
         data_print(&contents, data, '\n');

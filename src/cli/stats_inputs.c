@@ -5,12 +5,6 @@
 
 #include <sys/stat.h>
 
-static bool has_ending(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcmp(dot, ending);
-}
-
 static bool is_program(const char *path)
 {
     static const char endings[][8] = {".cl", ".ir", ".spv", ".ll", ".co", ".bin"};

@@ -152,7 +152,7 @@ void trace_branches(KernelTrace *trace, const IrFunction *function, DivergenceRu
     IR_FOREACH_BLOCK (block, function) {
         const IrInst *branch = ir_terminator(function, block);
         bool is_loop = structure[block].role == STRUCTURE_LATCH;
-        if (branch_is_divergent(function, &causes.divergence, block))
+        if (branch->op == IR_BRANCH && is_divergent(&causes.divergence, branch->args[0]))
             note_branch(trace, &causes, branch, is_loop,
                         map_slot(scratch, &known, map_pair(branch->loc, is_loop)));
     }

@@ -7,6 +7,9 @@
  * is not kept for them when the loop goes round again, so such a phi is never invariant. */
 #include "opt/divergence.h"
 
+/* From so many results on, it pays to ask in each trip whether a lane is on. */
+#define FEWEST_GUARDED_RESULTS 6
+
 typedef struct Dependent {
     IrValue value;
     uint32_t next;
@@ -21,6 +24,7 @@ typedef struct Analysis {
     Arena *scratch;
     IrValue *cause;
     uint32_t loop_depth;
+    bool guards_results; /* the block is a loop's exit, whose phis mind only the loop's condition */
     /* These three exist from the first loop on. */
     uint32_t *first_dependent;
     ARRAY(Dependent) dependents; /* from 1 */
@@ -126,7 +130,7 @@ static void visit_phi(Analysis *analysis, IrValue value, const IrInst *phi)
     uint32_t count = phi->arg_count;
     if (depends_on_path(analysis, phi, decided_by)) {
         sources[count++] = ir_terminator(analysis->function, decided_by)->args[0];
-        if (analysis->rules.uniform_for_whole_group)
+        if (analysis->rules.uniform_for_whole_group && !analysis->guards_results)
             sources[count++] = branch_ending(analysis, decided_by);
     }
     depend(analysis, value, sources, count);
@@ -178,6 +182,19 @@ static void take_control(Analysis *analysis, IrBlockId branch_block)
     analysis->controller = branch_ending(analysis, branch_block);
 }
 
+static bool has_many_uniform_results(const Analysis *analysis, IrBlockId block)
+{
+    IrBlockId latch = analysis->structure[block].decided_by;
+    if (!latch || latch >= block || analysis->structure[latch].role != STRUCTURE_LATCH)
+        return false;
+    unsigned count = 0;
+    IR_FOREACH_PHI (value, analysis->function, block) {
+        const IrInst *phi = ir_inst(analysis->function, value);
+        count += !analysis->cause[phi->args[0]] && depends_on_path(analysis, phi, latch);
+    }
+    return count >= FEWEST_GUARDED_RESULTS;
+}
+
 static void visit_block(Analysis *analysis, IrBlockId block)
 {
     const StructureBlock *shape = &analysis->structure[block];
@@ -187,6 +204,8 @@ static void visit_block(Analysis *analysis, IrBlockId block)
     } else if (shape->decided_by) {
         analysis->controller = analysis->outer_controller[shape->decided_by];
     }
+    analysis->guards_results =
+        analysis->rules.waves_run_in_step && has_many_uniform_results(analysis, block);
     const U32Array *insts = &ir_block(analysis->function, block)->insts;
     for (uint32_t at = 0; at < insts->count; at++) {
         if (at + 1 == insts->count && shape->role == STRUCTURE_LATCH)

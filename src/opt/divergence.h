@@ -20,11 +20,12 @@ typedef struct Divergence {
 /* What a target can hold once for a wave. */
 typedef struct DivergenceRules {
     unsigned subgroup_width; /* 0 if it isn't known yet */
-    /* Only what the whole work-group agrees on is uniform, and nothing that leaves a divergent
-     * loop. */
+    /* Only what the whole work-group agrees on is uniform, and nothing that lanes take out
+     * of a loop at different times. */
     bool uniform_for_whole_group;
     /* Two waves take each jump together, and one may go through code with no lane on. So no branch
-     * is uniform under a divergent one, nor in a routine. */
+     * is uniform under a divergent one, nor in a routine. If all lanes leave such a loop together,
+     * its results may still be uniform: the target must keep them through trips with no lane on. */
     bool waves_run_in_step;
     bool nothing_uniform; /* but constants and arguments */
 } DivergenceRules;

@@ -115,22 +115,12 @@ static Value read_integer(Reader *reader, const Type *type)
     return value;
 }
 
-/* strtod() gets the number without its point, which it would take from the locale. */
 static bool parse_decimal(Reader *reader, Token token, double *number)
 {
     Arena *arena = reader->body.arena;
-    char *text = arena_string(arena, token.text, token.length), *point = strchr(text, '.'), *end;
-    if (!point || strpbrk(text, "xXnN"))
-        return false;
-    int decimals = (int)strspn(point + 1, "0123456789");
-    end = point + 1 + decimals;
-    long exponent = *end == 'e' || *end == 'E' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || exponent < INT16_MIN || exponent > INT16_MAX)
-        return false;
-    *point = 0;
-    *number = strtod(
-        arena_printf(arena, "%s%.*se%ld", text, decimals, point + 1, exponent - decimals), &end);
-    return !*end;
+    const char *text = arena_string(arena, token.text, token.length), *end;
+    *number = text_to_float(arena->job, text, &end, false);
+    return !*end && strchr(text, '.') && !strpbrk(text, "xXnN");
 }
 
 /* A NaN keeps its bits, which converting it would not promise. */

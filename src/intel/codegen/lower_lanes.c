@@ -21,7 +21,8 @@ static void lower_ballot(Emitter *emitter, const MachInst *inst)
     emit_test(emitter, slice, flag, emitter_operand(emitter, mach_uses(inst)[0], slice, INTEL_D));
     IntelOperand votes = emitter_temporary(emitter, 0, UNIFORM_SLICE, INTEL_UD);
     emit_mov(emitter, UNIFORM_SLICE, votes, flag_register(emitter, flag));
-    FOREACH_SLICE(slice, emitter, false, 16)
+    FOREACH_SLICE(slice, emitter, emitter_class(emitter, inst->operands[0]) == INTEL_CLASS_UNIFORM,
+                  16)
     emit_mov(emitter, slice, emitter_operand(emitter, inst->operands[0], slice, INTEL_UD), votes);
 }
 

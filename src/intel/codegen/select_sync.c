@@ -24,26 +24,33 @@ void pick_synchronise(IntelSelector *sel, const IrInst *inst)
     sel->unit->kernel->has_barrier |= meets;
 }
 
-static Word ballot(IntelSelector *sel, Word votes)
+static Word ballot(IntelSelector *sel, IntelClass class_id, Word votes)
 {
     votes = pick_in_class(sel, INTEL_CLASS_LANE, votes);
     MachInst *inst = pick_append(sel, INTEL_BALLOT, 2, 1);
-    inst->operands[0] = mach_new_value(sel->function, INTEL_CLASS_LANE);
+    inst->operands[0] = mach_new_value(sel->function, class_id);
     inst->operands[1] = mach_new_value(sel->function, INTEL_CLASS_UNIFORM_FLAG);
     inst->operands[2] = votes;
     return inst->operands[0];
+}
+
+Predicate pick_has_lanes(IntelSelector *sel)
+{
+    Word lanes = ballot(sel, INTEL_CLASS_UNIFORM, mach_constant(1));
+    Operation test = as_test(operation_of(INTEL_CMP, INTEL_D, lanes, mach_constant(0)), INTEL_NE);
+    return (Predicate){.flag = pick_operation(sel, &test).low};
 }
 
 Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst)
 {
     Word value = pick_word(sel, inst->args[0]);
     if (inst->op == IR_BALLOT)
-        return (Wide){ballot(sel, value), mach_constant(0)};
+        return (Wide){ballot(sel, INTEL_CLASS_LANE, value), mach_constant(0)};
     if (!pick_is_in(sel, value, INTEL_CLASS_LANE))
         return narrow(value);
-    Word lane = inst->op == IR_SHUFFLE
-                    ? pick_word(sel, inst->args[1])
-                    : pick_op1(sel, INTEL_FBL, INTEL_UD, ballot(sel, mach_constant(1)));
+    Word lane = inst->op == IR_SHUFFLE ? pick_word(sel, inst->args[1])
+                                       : pick_op1(sel, INTEL_FBL, INTEL_UD,
+                                                  ballot(sel, INTEL_CLASS_LANE, mach_constant(1)));
     if (lane.kind != MACH_CONSTANT)
         lane = pick_in_class(sel, INTEL_CLASS_LANE, lane);
     MachInst *shuffle = pick_append(sel, INTEL_SHUFFLE, 1, 2);
