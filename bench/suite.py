@@ -150,7 +150,7 @@ def hashcat(folder: Path) -> List[Case]:
 def everyday(folder: Path) -> List[Case]:
     programs = {program.name: program for program in corpus.everyday(folder)}
     image = floats(4096, 0, 1, 100)
-    starts, columns, values = sparse_rows(120, 40, 1024)
+    starts, columns, values = sparse_rows(8, 400, 1024)
     corrections: List[Argument] = []
     for seed in range(5):
         corrections += [1, floats(1024, seed, 0.5)]
@@ -164,8 +164,8 @@ def everyday(folder: Path) -> List[Case]:
              [image[:1024], "local:1024"]),
         Case("max-min", programs["silx-max_min"], "max_min_reduction_stage1", "256", "64",
              [image, zeros("f", 8), 4096, "local:512"]),
-        Case("csr-integrate", programs["pyfai-ocl_azim_CSR"], "csr_integrate_single", "128", "64",
-             [image[:1024], values, columns, starts, 120, 1, -1.0, 1, *[zeros("f", 120)] * 3]),
+        Case("csr-integrate", programs["pyfai-ocl_azim_CSR"], "csr_integrate", "512", "64",
+             [image[:1024], values, columns, starts, 8, 1, -1.0, 1, *[zeros("f", 8)] * 3]),
         Case("corrections", programs["pyfai-preprocess"], "corrections", "1024", "64",
              [image[:1024], *corrections, 1, array("b", [each > 90 for each in image[:1024]]), 1,
               50.0, 2.0, 1.5, zeros("f", 1024)]),

@@ -17,8 +17,10 @@ kernel void scan(global const int *values, global int *sums, global int *totals,
         if (item < active)
             tree[stride * (2 * item + 2) - 1] += tree[stride * (2 * item + 1) - 1];
     }
-    if (item == 0)
+    if (item == 0) {
+        totals[get_group_id(0)] = tree[size - 1];
         tree[size - 1] = 0;
+    }
     for (int active = 1; active < size; active *= 2) {
         stride /= 2;
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -33,6 +35,4 @@ kernel void scan(global const int *values, global int *sums, global int *totals,
 
     sums[first] = tree[2 * item];
     sums[first + 1] = tree[2 * item + 1];
-    if (2 * item + 2 == size)
-        totals[get_group_id(0)] = sums[first + 1] + values[first + 1];
 }

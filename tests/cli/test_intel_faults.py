@@ -42,6 +42,11 @@ class Scoreboard(FaultTest):
         self.check(f"{READ} {{$1}} | mov (8) r11:ud r11<8;8,1>:ud [[//{{$1.src}}]] | {COPY}",
                    r"reading r11; this needs \$1.src")
 
+    def test_a_message_for_no_lane_keeps_its_place_in_the_order(self):
+        self.check(f"{NO_LANE} | {READ} {{$1}} | (f0.0) send.dc1 (8) r32 r[[10//11]] null 0x0 "
+                   f"0x02106E00 {{$2}} | mov (8) r11:ud r11<8;8,1>:ud {{$2.src}} | {COPY}",
+                   r"reading r11; this needs \$1.src")
+
     def test_reply_overtakes_a_read(self):
         self.check(f"{USE} | {READ} {{[[//@1,]]$1}} | {USE} {{$1.dst}}",
                    "reading r30; this needs @1")
@@ -71,6 +76,16 @@ class Fusion(ZebinTest):
                              f"(W) add (8) r20:ud r20<8;8,1>:ud 1:uw {{@1}} | {NO_LANE} | "
                              "(f0.0) while (8) top")
         self.assertEqual((turns[0] > 1, turns[8]), (True, 1))
+
+    def test_an_idle_thread_stores_only_after_a_second_branch(self):
+        """The store is wild, so it faults if it happens."""
+        store = "(W) send.dc1 (8) null r30 r10 0x40 0x02026E00 {@1,$1}"
+        start = f"(W) mov (8) r30:ud 4096:uw | {COPY} | {NO_LANE} | (f0.0) if (8) out out"
+        end = "out: | endif (8) next | next:"
+        self.assertEqual(self.results(f"{start} | {store} | {end}"), IDS)
+        nested = "".join(f"(f0.0) if (8) in{n} in{n} | {store} | in{n}: | endif (8) on{n} | "
+                         f"on{n}: | " for n in range(4))  # each is entered half of the time
+        self.assertIn("out-of-bounds store", self.fault(f"{start} | {nested}{end}"))
 
     def test_gen9_never_does(self):
         self.target = "gen9"

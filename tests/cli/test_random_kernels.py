@@ -19,7 +19,7 @@ class RandomKernels(CliTest):
             self.assertIn(f"{target} 200", report)
 
     def test_clangs_binaries_agree(self):
-        report = self.fuzz("--seed", 4, "--count", 6, "--no-reduce", "--way=clang",
+        report = self.fuzz("--count", 6, "--no-reduce", "--way=clang",
                            "--way=clang -mcpu=gfx900")
         self.assertEqual(report, "6 kernels checked, 0 failed\n")
 

@@ -5,7 +5,11 @@
  * A fused EU shares its instruction pointer with another, so it may not get to jump, or may go
  * round a loop again with no lane on. We don't run the partner, but toss a repeatable coin for it.
  * As IGC does, we take it that both go the same way at a branch on scalars, unless they have parted
- * before. */
+ * before.
+ *
+ * By IGC's account the hardware switches the idle thread off, and fails to only after a second
+ * branch within the first. Mesa guards both cases, and so we run both. But IGC leaves stores
+ * unguarded in the first, so there they have no effect. */
 #include "intel/sim/thread.h"
 
 static uint32_t parked_lanes(const Thread *thread)
@@ -187,6 +191,8 @@ static void note_divergence(Thread *thread, const Step *step)
     IntelOp op = step->inst.op;
     if ((thread->divergent_until && step >= thread->divergent_until) || op == INTEL_RET)
         thread->divergent_until = NULL;
+    thread->has_parted_again =
+        thread->divergent_until && (thread->has_parted_again || step->uip > step);
     if (!(step->flags_read & thread->varying_flags) || op == INTEL_JMPI)
         return;
     const Step *meeting = step->uip <= step ? step + 1 : step->uip + (op == INTEL_BREAK);

@@ -1,7 +1,8 @@
 /* Xe-LP's software scoreboard.
  *
  * Nothing finishes until a wait says so, but for an in-order instruction that PIPELINE_DEPTH others
- * or a taken branch have followed. An instruction with no lane enabled touches no register.
+ * or a taken branch have followed. An instruction with no lane enabled touches no register, but
+ * keeps its place in its unit's order.
  *
  * A thread is idle while it has no lane on. It then drops its masked instructions, waits and all.
  * IGC's code needs allowances: a sync and a wait for sources are never dropped, a dropped wait
@@ -193,7 +194,7 @@ void intel_scoreboard_issue(Thread *thread, const Step *step)
         check(thread, step);
     if (step->is_in_order)
         enter_pipeline(thread, step);
-    else if (thread->enabled && intel_is_out_of_order(&step->inst))
+    else if ((thread->enabled || thread->active) && intel_is_out_of_order(&step->inst))
         take_token(thread, step);
 }
 

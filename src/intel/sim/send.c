@@ -67,6 +67,12 @@ static const Step *resolve_descriptors(Thread *thread, const Step *step, Step *r
     return resolved;
 }
 
+/* See control.c. */
+static bool is_switched_off(const Thread *thread)
+{
+    return !thread->active && thread->divergent_until && !thread->has_parted_again;
+}
+
 static void deliver(Thread *thread, const Step *step)
 {
     Footprint reply = step->footprints.written;
@@ -83,7 +89,8 @@ static void deliver(Thread *thread, const Step *step)
                                (size_t)(reply.reg + reply.count) * INTEL_GRF_BYTES);
         break;
     default:
-        access_memory(thread, step);
+        if (!is_switched_off(thread) || step->message.action == ACTION_READ)
+            access_memory(thread, step);
     }
     intel_timing_expect_reply(thread, reply, step->message.surface == SURFACE_SLM);
 }

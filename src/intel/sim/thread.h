@@ -93,6 +93,7 @@ struct Thread {
     uint32_t launched, active, in_call;
     const Step *resume_at[MAX_LANES], *next_resume;
     const Step *divergent_until; /* a fused partner may have other lanes on before this step */
+    bool has_parted_again;       /* at a later branch before it */
     uint64_t partner;            /* decides what it does next, */
     bool is_odd;                 /* and every other thread gets the opposite */
 
