@@ -276,7 +276,7 @@ static void leave_block(Assigner *assigner, MachBlockId id, EntryRegs *entries)
     MachFunction *function = assigner->function;
     MachBlock *block = mach_block(function, id);
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
-        ARRAY_FOREACH (uint32_t, succ, &block->succs[cfg])
+        ARRAY_FOREACH (const uint32_t, succ, &block->succs[cfg])
             leave_by_edge(assigner, &mach_block(function, *succ)->live_in[cfg],
                           &entries[*succ].of[cfg]);
         MACH_FOREACH_PHI_SOURCE (source, function, id, cfg)

@@ -138,7 +138,7 @@ static void meet_predecessors(Checker *checker, const MachBlock *block)
         const MachClass *class = &checker->function->target.classes[class_id];
         uint32_t first = checker->first_place[class_id], end = first + mach_file_size(class);
         bool met = false;
-        ARRAY_FOREACH (uint32_t, pred, &block->preds[class->cfg]) {
+        ARRAY_FOREACH (const uint32_t, pred, &block->preds[class->cfg]) {
             const MachValue *incoming = checker->at_exit[*pred];
             for (uint32_t place = first; incoming && place < end; place++)
                 checker->holds[place] =

@@ -179,9 +179,9 @@ static void propagate(Walk *walk, Batch *batch, MachCfg cfg)
             reach(walk, lists[at].block, UINT64_C(1) << index);
     while (walk->pending_count) {
         MachBlockId block = take_pending(walk);
-        const U32Array *preds = &mach_block(walk->function, block)->preds[cfg];
+        const MachEdges *preds = &mach_block(walk->function, block)->preds[cfg];
         JOB_ASSERT(walk->function->arena->job, preds->count); /* else a path has no definition */
-        ARRAY_FOREACH (uint32_t, pred, preds)
+        ARRAY_FOREACH (const uint32_t, pred, preds)
             reach(walk, *pred, walk->bits[block].live_in & ~walk->bits[*pred].defined);
     }
     record_findings(walk, batch, cfg);
@@ -244,7 +244,7 @@ void live_set_at_end(LiveSet *live, MachBlockId block)
     live->stamp++;
     live->count = (MachDemand){0};
     for (MachCfg cfg = 0; cfg < MACH_CFG_COUNT; cfg++) {
-        ARRAY_FOREACH (uint32_t, succ, &mach_block(function, block)->succs[cfg])
+        ARRAY_FOREACH (const uint32_t, succ, &mach_block(function, block)->succs[cfg])
             add_all(live, &mach_block(function, *succ)->live_in[cfg]);
         MACH_FOREACH_PHI_SOURCE (source, function, block, cfg)
             live_set_add(live, source->value);

@@ -24,8 +24,11 @@ MachBlockId mach_add_block(MachFunction *function)
 
 void mach_add_edge(MachFunction *function, MachCfg cfg, MachBlockId from, MachBlockId to)
 {
-    ARRAY_PUSH(function->arena, &mach_block(function, from)->succs[cfg], to);
-    ARRAY_PUSH(function->arena, &mach_block(function, to)->preds[cfg], from);
+    MachEdges *succs = &mach_block(function, from)->succs[cfg];
+    MachEdges *preds = &mach_block(function, to)->preds[cfg];
+    JOB_ASSERT(function->arena->job, MAX(succs->count, preds->count) < COUNT_OF(succs->items));
+    succs->items[succs->count++] = to;
+    preds->items[preds->count++] = from;
 }
 
 uint32_t mach_pred_index(const MachBlock *block, MachCfg cfg, MachBlockId pred)
@@ -39,7 +42,7 @@ uint32_t mach_pred_index(const MachBlock *block, MachCfg cfg, MachBlockId pred)
 MachBlockId mach_loop_end(const MachFunction *function, MachBlockId block)
 {
     MachBlockId end = 0;
-    ARRAY_FOREACH (uint32_t, pred, &mach_block(function, block)->preds[MACH_PHYSICAL])
+    ARRAY_FOREACH (const uint32_t, pred, &mach_block(function, block)->preds[MACH_PHYSICAL])
         if (*pred >= block)
             end = MAX(end, *pred);
     return end;
@@ -76,7 +79,7 @@ void mach_fail_registers(const MachFunction *function, const MachClass *class)
 MachEdgePhis mach_edge_phis(const MachFunction *function, MachBlockId from, MachCfg cfg)
 {
     /* With no critical edges, only a lone successor can have phis. */
-    const U32Array *succs = &mach_block(function, from)->succs[cfg];
+    const MachEdges *succs = &mach_block(function, from)->succs[cfg];
     const MachBlock *to = succs->count == 1 ? mach_block(function, succs->items[0]) : NULL;
     if (!to || !to->phis.count)
         return (MachEdgePhis){0};

@@ -123,9 +123,15 @@ typedef struct MachDemand {
     uint32_t of[MACH_MAX_CLASSES];
 } MachDemand;
 
+/* Structured code has no wider fork or join. */
+typedef struct MachEdges {
+    MachBlockId items[2];
+    uint32_t count;
+} MachEdges;
+
 typedef struct MachBlock {
     MachInstList phis, insts;
-    U32Array preds[MACH_CFG_COUNT], succs[MACH_CFG_COUNT];
+    MachEdges preds[MACH_CFG_COUNT], succs[MACH_CFG_COUNT];
     /* Set by liveness. */
     U32Array live_in[MACH_CFG_COUNT]; /* without the phis */
     MachDemand peak;

@@ -56,9 +56,9 @@ void mach_print_inst(Buffer *out, const MachFunction *function, const MachInst *
         buffer_printf(out, " modifiers:0x%x", inst->modifiers);
 }
 
-static void print_edges(Buffer *out, const char *arrow, const U32Array *blocks)
+static void print_edges(Buffer *out, const char *arrow, const MachEdges *blocks)
 {
-    ARRAY_FOREACH (uint32_t, block, blocks)
+    ARRAY_FOREACH (const uint32_t, block, blocks)
         buffer_printf(out, " %sB%u", arrow, *block);
 }
 

@@ -143,7 +143,7 @@ static int by_next_use(const void *left, const void *right)
 static uint32_t tally_preds(Spiller *spiller, MachBlockId id, int step)
 {
     uint32_t count = 0;
-    ARRAY_FOREACH (uint32_t, pred, &mach_block(spiller->function, id)->preds[spiller->cfg]) {
+    ARRAY_FOREACH (const uint32_t, pred, &mach_block(spiller->function, id)->preds[spiller->cfg]) {
         count += *pred < id;
         ARRAY_FOREACH (MachValue, value, &spiller->at_exit[*pred])
             spiller->tally[*value] += (uint32_t)step;

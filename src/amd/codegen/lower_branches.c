@@ -22,7 +22,7 @@ typedef struct Flow {
 static void detach_branches(const Flow *flow)
 {
     MACH_FOREACH_BLOCK (block, flow->function) {
-        const U32Array *succs = &mach_block(flow->function, block)->succs[MACH_PHYSICAL];
+        const MachEdges *succs = &mach_block(flow->function, block)->succs[MACH_PHYSICAL];
         Exit *exit = &flow->exits[block];
         exit->otherwise = succs->count ? succs->items[0] : block;
         if (succs->count == 2) {
@@ -129,7 +129,7 @@ static bool is_cold(const Flow *flow, MachBlockId block, MachBlockId last_latch)
 
 static bool is_back_edge(const Flow *flow, MachBlockId block)
 {
-    const U32Array *succs = &mach_block(flow->function, block)->succs[MACH_PHYSICAL];
+    const MachEdges *succs = &mach_block(flow->function, block)->succs[MACH_PHYSICAL];
     return succs->count == 1 && succs->items[0] < block;
 }
 

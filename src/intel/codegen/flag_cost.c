@@ -78,7 +78,7 @@ bool intel_widest_pays_for_flags(const MachFunction *function, unsigned flags)
     unsigned depth = 0;
     MACH_FOREACH_BLOCK (id, function) {
         const MachBlock *block = mach_block(function, id);
-        const U32Array *succs = &block->succs[MACH_LOGICAL];
+        const MachEdges *succs = &block->succs[MACH_LOGICAL];
         depth += mach_loop_end(function, id) != 0;
         gain += gain_in_block(function, block, flags) *
                 (INT64_C(1) << TRIPS_LOG2 * MIN(depth, (unsigned)DEEPEST_LOOP));

@@ -29,7 +29,7 @@ static MachBlockId succ_of(const Layout *layout, MachBlockId id, MachCfg cfg, un
 /* Whether the block has no code, and leads straight to `to`. */
 static bool only_leads_to(const Layout *layout, MachBlockId id, MachBlockId to)
 {
-    const U32Array *succs = &mach_block(layout->function, id)->succs[MACH_LOGICAL];
+    const MachEdges *succs = &mach_block(layout->function, id)->succs[MACH_LOGICAL];
     return !layout->blocks[id].count && succs->count == 1 && succs->items[0] == to;
 }
 
@@ -77,7 +77,7 @@ static void close_loop(Layout *layout, MachBlockId latch)
 static void open_branch(Layout *layout, MachBlockId id, const MachInst *branch)
 {
     MachBlockId other = succ_of(layout, id, MACH_LOGICAL, 1);
-    const U32Array *next_succs = &mach_block(layout->function, id + 1)->succs[MACH_LOGICAL];
+    const MachEdges *next_succs = &mach_block(layout->function, id + 1)->succs[MACH_LOGICAL];
     bool is_latch = next_succs->count == 1 && next_succs->items[0] <= id;
     if (is_latch && !layout->blocks[id + 1].count)
         return;
