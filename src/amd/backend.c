@@ -68,21 +68,34 @@ static void finish_code(Passes *passes, AmdCode *code)
     improve(passes, "delays", amd_insert_delays, code);
 }
 
-static MachFunction *select_and_allocate(const KernelRequest *request, const IrFunction *ir,
-                                         MachFunction *const *routines, AmdKernel *kernel,
-                                         Arena *arena)
+static MachFunction *select_and_measure(const KernelRequest *request, const IrFunction *ir,
+                                        MachFunction *const *routines, DivergenceRules rules,
+                                        AmdKernel *kernel, Arena *arena)
 {
     Passes *passes = request->passes;
     pass_begin_required(passes, "select");
     MachFunction *function =
         amd_function_create(arena, request->chip, ir, kernel, passes->options->max_registers);
     function->routines = routines;
-    amd_select(function, request->chip, ir, divergence_rules(request->chip),
-               !pass_is_disabled(passes, "tie-mad"), kernel);
+    amd_select(function, request->chip, ir, rules, !pass_is_disabled(passes, "tie-mad"), kernel);
     if (pass_end(passes))
         mach_print_function(&passes->dump, function);
-
     mach_measure(function, passes);
+    return function;
+}
+
+static MachFunction *select_and_allocate(const KernelRequest *request, const IrFunction *ir,
+                                         MachFunction *const *routines, AmdKernel *kernel,
+                                         Arena *arena)
+{
+    DivergenceRules rules = divergence_rules(request->chip);
+    AmdKernel before = *kernel;
+    MachFunction *function = select_and_measure(request, ir, routines, rules, kernel, arena);
+    if (!amd_uniforms_fit(function)) {
+        *kernel = before;
+        rules.no_uniform_loads = true;
+        function = select_and_measure(request, ir, routines, rules, kernel, arena);
+    }
     mach_allocate(function, request);
     function->used.of[AMD_CLASS_SCC] = 1; /* a call adds up its address */
     return function;

@@ -89,7 +89,8 @@ static bool is_source(const Analysis *analysis, const IrInst *inst)
             return !is_local_id_uniform(analysis, inst->index - IR_LOCAL_ID);
         return inst->index == IR_SUBGROUP_LANE;
     case IR_LOAD:
-        return inst->access.space == IR_SPACE_PRIVATE || inst->access.space == IR_SPACE_GENERIC;
+        return analysis->rules.no_uniform_loads || inst->access.space == IR_SPACE_PRIVATE ||
+               inst->access.space == IR_SPACE_GENERIC;
     case IR_BALLOT:
     case IR_SHUFFLE:
     case IR_FIRST_LANE:

@@ -27,6 +27,7 @@ typedef struct DivergenceRules {
      * is uniform under a divergent one, nor in a routine. If all lanes leave such a loop together,
      * its results may still be uniform: the target must keep them through trips with no lane on. */
     bool waves_run_in_step;
+    bool no_uniform_loads;
     bool nothing_uniform; /* but constants and arguments */
 } DivergenceRules;
 

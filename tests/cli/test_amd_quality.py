@@ -31,6 +31,15 @@ class QualityTest(CliTest):
         return found[2]
 
 
+class PressureTest(QualityTest):
+    def test_more_uniform_values_than_spill_lanes_are_held_per_lane(self):
+        count = 8100
+        loads = "".join(f"uint a{k} = u[{k}];" for k in range(count))
+        steps = "".join(f"x = x * a{k} + a{count - 1 - k};" for k in range(count))
+        self.code(f"{loads} uint x = i; {steps} out[i] = x;", "gfx1100")
+        self.assertEqual(self.stats("k.cl")["k"]["spilled_sgprs"], 0)
+
+
 class LoopTest(QualityTest):
     GENERATOR = ("ulong s = u[i]; uint c = 0; for (int k = 0; k < n; k++) {"
                  "s = s * 0x5851f42d4c957f2dUL + 0x14057b7ef767814fUL; c ^= s >> 33; } out[i] = c;")

@@ -73,6 +73,13 @@ unsigned amd_vgpr_limit(const AmdChip *chip, const KernelSignature *signature,
     return max_registers ? MIN(limit, max_registers) : limit;
 }
 
+bool amd_uniforms_fit(const MachFunction *function)
+{
+    const MachClass *classes = function->target.classes;
+    uint32_t lanes = classes[AMD_CLASS_VGPR].most / 2u * classes[AMD_CLASS_LANE].per_host;
+    return function->peak.of[AMD_CLASS_SGPR] <= lanes;
+}
+
 /* A routine leaves its callers some room, for their values and for their spilled SGPRs. */
 static unsigned share_of(const IrFunction *ir, unsigned registers, unsigned max_registers)
 {

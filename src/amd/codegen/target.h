@@ -42,6 +42,11 @@ static inline unsigned amd_mach_op(AmdOp op)
 /* `max_registers` is 0 for the chip's own limits. */
 unsigned amd_vgpr_limit(const AmdChip *chip, const KernelSignature *signature,
                         unsigned max_registers);
+
+/* Whether spilled SGPRs would leave half of the VGPRs free. If not, loaded values are better held
+ * per lane, from where they can go on to scratch. Needs liveness. */
+bool amd_uniforms_fit(const MachFunction *function);
+
 MachFunction *amd_function_create(Arena *arena, const AmdChip *chip, const IrFunction *ir,
                                   const AmdKernel *kernel, unsigned max_registers);
 
