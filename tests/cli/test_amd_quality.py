@@ -31,7 +31,7 @@ class QualityTest(CliTest):
         return found[2]
 
 
-class PressureTest(QualityTest):
+class UniformPressureTest(QualityTest):
     def test_more_uniform_values_than_spill_lanes_are_held_per_lane(self):
         count = 8100
         loads = "".join(f"uint a{k} = u[{k}];" for k in range(count))
