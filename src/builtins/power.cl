@@ -76,18 +76,6 @@ real TYPED(rsqrt)(real x)
     return native_rsqrt(x * (is_denormal ? 0x1p32 : 1.0)) * (is_denormal ? 0x1p16 : 1.0);
 }
 
-#else
-
-/* One step of third order from the hardware's estimate, which is right for 0 and infinity. */
-real TYPED(rsqrt)(real x)
-{
-    int halved = exponent_of(x) >> 1;
-    real a = ldexp(x, -2 * halved), estimate = native_rsqrt((float)a);
-    real error = fma(-a * estimate, estimate, 1);
-    real refined = fma(estimate * error, fma(error, 0.375, 0.5), estimate);
-    return isnan(error) ? estimate : ldexp(refined, -halved);
-}
-
 #endif
 
 real TYPED(hypot)(real x, real y)

@@ -188,6 +188,7 @@ static bool float_types_fit(IrOp op, IrType type, IrType source)
         return type == IR_B32 && source >= IR_B32;
     case IR_FLDEXP:
     case IR_FMANTISSA:
+    case IR_NATIVE_RSQRT:
         return type >= IR_B32;
     default:
         return op >= IR_NATIVE_RCP ? type == IR_B32 : source >= IR_B16;

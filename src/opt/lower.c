@@ -103,11 +103,11 @@ static Lowerer *plain_alu_lowerer(const IrFunction *function, const IrInst *inst
     if (!ir_op_is(op, IR_FLOAT))
         return inst->type == IR_B64 || source == IR_B64 ? lower_to_words : NULL;
     if (op == IR_FDIV || op == IR_FSQRT || op == IR_FLDEXP || op == IR_FMANTISSA ||
-        op == IR_FEXPONENT)
+        op == IR_FEXPONENT || (op == IR_NATIVE_RSQRT && source == IR_B64))
         return lower_soft_float;
-    if (source == IR_B16)
-        return op == IR_FCONVERT || op == IR_FNEG || op == IR_FABS ? NULL : lower_half_arithmetic;
     bool rounds = op == IR_FFLOOR || op == IR_FCEIL || op == IR_FTRUNC || op == IR_FRINT;
+    if (source == IR_B16)
+        return rounds || inst->type == IR_B1 ? lower_half_arithmetic : NULL;
     return rounds && source == IR_B64 ? lower_soft_float : NULL;
 }
 
@@ -239,6 +239,8 @@ static Lowerer *lowerer_with_dividers(const IrFunction *function, const IrInst *
 
 static Lowerer *dividing_alu_lowerer(const IrFunction *function, const IrInst *inst)
 {
+    if ((inst->op == IR_FMA || inst->op == IR_FMAD) && inst->type == IR_B16)
+        return lower_half_arithmetic;
     return is_for_float_divider(function, inst) ? NULL : plain_alu_lowerer(function, inst);
 }
 

@@ -21,11 +21,11 @@ void opt_lower_operations(IrFunction *function);
  * - it keeps udiv, sdiv, urem and srem of b32;
  * - a b64 is only added, packed, taken apart, chosen, moved, or used as a double;
  * - there is no fdiv, fsqrt, fldexp, fmantissa or fexponent, and only a b32 is rounded to an
- * integer;
- * - a b16 float is only converted, or has its sign changed. */
+ *   integer or has a native_rsqrt;
+ * - b16 floats are not compared. */
 void opt_lower_for_plain_alu(IrFunction *function);
 
-/* The same, but an inexact fdiv of b32 may stay. */
+/* The same, but an inexact fdiv of b32 may stay, and there is no fma or fmad of b16. */
 void opt_lower_for_dividing_alu(IrFunction *function);
 
 /* Takes out of loops what lowering has made invariant, such as a divisor's reciprocal. */

@@ -115,6 +115,30 @@ class SelectionTest(QualityTest):
         self.expect("out[i] = u[i] + (p[i] < 0.5f);", "v_add_co_ci_u32", "v_addc_co_u32")
         self.expect("out[i] = u[i] - (p[i] < 0.5f);", "v_subrev_co_ci_u32", "v_subbrev_co_u32")
 
+    def test_halves_are_computed_in_pairs(self):
+        body = ("half4 x = convert_half4(vload4(i, p)), y = 0;"
+                "for (int k = 0; k < n; k++) { y = fma(x, (half4)x.y, -y); x = fmin(x, y); }"
+                "vstore2(as_uint2(y), i, out);")
+        for target in TARGETS:
+            self.assertRegex(self.loop(self.code(body, target)),
+                             r"^(?:(?:v_pk_(?:fma|min)_f16|s_\w+) .*\n)+$")
+        self.expect("global ushort2 *v = (global ushort2 *)u;"
+                    "((global ushort2 *)out)[i] = v[i] * v[i + 64] - v[n].yx;",
+                    r"v_pk_sub_u16 .*op_sel.*\n(s_.*\n)*global_store")
+
+    def test_products_of_bytes_are_summed_at_once(self):
+        for a, b in (("uchar4",) * 2, ("char4",) * 2, ("char4", "uchar4")):
+            body = (f"int4 d = convert_int4(((global {a} *)u)[i]) *"
+                    f"convert_int4(((global {b} *)u)[n]); out[i] = i + d.x + d.y + d.z + d.w;")
+            self.assertIn("v_dot4", self.code(body, "gfx1100"))
+            self.assertEqual("v_dot4" in self.code(body, "gfx906"), a == b)
+
+    def test_carries_that_comparisons_find(self):
+        self.expect("uint c = 0; for (int k = 0; k < 4; k++) { uint a = u[i * 4 + k];"
+                    "uint s = a + (k & 1 ? ~a : u[i + k + 999]), over = s < a;"
+                    "s += c; c = over | s < c; out[i * 4 + k] = s; }",
+                    "^(?s:(?!.*v_cndmask.*v_cndmask))")
+
     def test_accumulations(self):
         self.expect("out[i] = popcount(u[i]) + i;", r"v_bcnt_u32_b32 v\d+, v\d+, v")
         self.expect("out[i] = abs_diff(u[i], u[i + 64]) + i;", r"v_sad_u32 v\d+, v\d+, v\d+, v")

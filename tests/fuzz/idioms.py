@@ -3,7 +3,7 @@
 Each is a template and its operands' types, as in operations.py.
 """
 
-from .datatypes import BOOL, INT, UCHAR, UINT, ULONG, USHORT
+from .datatypes import BOOL, DOUBLE, FLOAT, INT, UCHAR, UINT, ULONG, USHORT
 
 
 def byte_gather(rng):
@@ -60,8 +60,18 @@ def product(rng):
         ("mad_hi($0, $1, $2)", [UINT] * 3)])
 
 
+def dot_product(rng):
+    """Now and then of bytes that don't match, or of too few."""
+    first, second = (rng.choice(["as_uchar4", "as_char4"]) for _ in range(2))
+    terms = [f"(uint)({first}($0).s{byte} * {second}($1).s{byte if rng.random() < 0.95 else 0})"
+             for byte in rng.sample(range(4), 4)]
+    terms.insert(rng.choice([0, 0, 2, 4]), rng.choice(["$2", "$2", "0u"]))
+    return f"({' + '.join(terms)})", [UINT] * 3
+
+
 def carry(rng):
     return rng.choice([
+        ("(($0 + $1 + $2) * 3u ^ ($0 + $1 < $0 | $0 + $1 + $2 < (uint)$2))", [UINT, UINT, BOOL]),
         ("($2 + ($0 + $1 < $0))", [UINT] * 3), ("($2 - ($0 < $1))", [UINT] * 3),
         (f"($0 {rng.choice('+-')} $1 {rng.choice('+-')} (uint)$2)", [UINT, UINT, BOOL]),
         ("(uint)((ulong)$0 + $1 + $2 >> 32)", [UINT] * 3),
@@ -79,7 +89,8 @@ def chain_of_choices(rng):
 
 def integer_idiom(rng):
     return rng.choice([byte_gather, byte_swap, three_operands, three_operands, three_operands,
-                       bit_field, bit_field, product, product, carry, chain_of_choices])(rng)
+                       bit_field, bit_field, product, product, dot_product, carry, carry,
+                       chain_of_choices])(rng)
 
 
 def approximation(rng):
@@ -87,6 +98,7 @@ def approximation(rng):
     small, power = "(float)($0 % 100u + 1)", "(float)(1 << $0 % 9u)"
     exponent, other = "(float)($0 % 9u)", "(float)($1 % 50u + 1)"
     native = rng.choice(["native_", "native_", "half_", ""])
+    real = DOUBLE if DOUBLE in rng.precisions else FLOAT
     value = rng.choice([
         f"{native}sqrt({small} * {small})", f"{native}rsqrt({small} * {small}) * {small} * {other}",
         f"{native or 'native_'}recip({small}) * {small} * {other}",
@@ -96,5 +108,6 @@ def approximation(rng):
         f"{native}exp({native}log({other}))",
         f"{native}{rng.choice(['sin', 'cos'])}({exponent} * M_PI_2_F) * 4 + 4",
         f"{native}sin({exponent} * M_PI_2_F) * 2 + {native}cos({exponent} * M_PI_2_F)",
+        f"rsqrt(({real}){small} * {small}) * {small} * {other}",
         f"hypot({small} * 3, {small} * 4)", f"fmod({small}, {other})"])
     return f"(uint)(int)rint({value})", [UINT, UINT]

@@ -8,7 +8,7 @@ assigns a variable of no spread, and only such a one jumps to a target that is t
 import itertools
 from typing import NamedTuple, Optional
 
-from . import array_loops, exact_floats, rule_instances, sharing, tangles
+from . import array_loops, exact_floats, rule_instances, sharing, tangles, vectors
 from .datatypes import BOOL, INT, UCHAR, UINT, ULONG
 from .launch import ABSENT_WORD, INPUT_WORDS, SCRATCH_WORDS
 from .operations import ROUNDINGS
@@ -405,6 +405,7 @@ WEIGHTS = {
     Statements.labelled_region: 1, Statements.label: 4, Statements.goto: 4,
     Statements.loop_exit: 8, Statements.early_return: 1, Statements.call: 4,
     array_loops.reduction: 1.5, array_loops.recurrence: 0.7, exact_floats.polynomials: 0.7,
+    vectors.packed_loop: 0.7, vectors.uniform_rounds: 0.3,
     array_loops.checksum: 0.4, rule_instances.rule_instances: 3, tangles.tangle: 0.2,
     sharing.atomic: 1, sharing.wide_atomic: 0.2, sharing.exchange: 3, sharing.tile: 1,
     sharing.subgroup: 0.4, sharing.printing: 0.1,

@@ -64,6 +64,14 @@ void lowering_reach_scratch(const Lowering *lowering, AmdInst *inst)
 static void read_parts(const AmdChip *chip, AmdInst *inst, uint32_t selects)
 {
     inst->immediate = 0;
+    if (inst->encoding == AMD_VOP3P) {
+        for (unsigned i = 0; i < 3 && amd_ops[inst->op].src[i].kind; i++, selects >>= 8) {
+            inst->opsel |= !!(selects & AMD_PACKED_LOW_FROM_HIGH) << i;
+            inst->opsel_hi ^= !(selects & AMD_PACKED_HIGH_FROM_HIGH) << i;
+            inst->neg_hi |= !!(selects & AMD_PACKED_NEGATE_HIGH) << i;
+        }
+        return;
+    }
     if (chip->generation == AMD_GFX11) {
         for (unsigned i = 0; i < 3; i++)
             inst->opsel |= ((selects >> 8 * i & 0xff) == AMD_SELECT_WORD1) << i;

@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "ir/cfg.h"
 #include "machine/names.h"
+#include "opt/edit.h"
 
 void sel_refuse(const Selector *sel, const IrInst *inst)
 {
@@ -40,8 +41,10 @@ const IrInst *sel_absorbable(const Selector *sel, IrValue value, IrOp op)
 
 static Wide select_arithmetic(Selector *sel, IrValue value, const IrInst *inst)
 {
-    if (inst->type == IR_B1)
-        return sel_boolean(sel, value);
+    if (inst->type == IR_B1) {
+        Wide carry = sel->uniform ? (Wide){0} : sel_carry(sel, value);
+        return carry.low.kind != MACH_ABSENT ? carry : sel_boolean(sel, value);
+    }
     if (inst->op == IR_SELECT)
         return sel_select(sel, inst);
     if (ir_op_is(inst->op, IR_FLOAT))
@@ -120,6 +123,8 @@ static void select_block(Selector *sel, IrBlockId block)
         sel->values[value] = select_inst(sel, value, inst);
         if (sel->uniform)
             settle_uniform(sel, &sel->values[value], first_new);
+        else if (sel->pairs)
+            sel_complete_pair(sel, value);
     }
     sel_leave_block(sel);
 }
@@ -134,6 +139,20 @@ static void find_readers(Selector *sel)
         else if (inst->op == IR_PTRADD)
             bitset_add(sel->offsets, inst->args[1]);
     }
+}
+
+static bool is_half(const IrFunction *function, const IrInst *inst)
+{
+    (void)function;
+    return inst->type == IR_B16;
+}
+
+static void find_pairs(Selector *sel)
+{
+    if (!has_inst(sel->ir, is_half))
+        return;
+    sel->pairs = amd_find_pairs(sel->ir, &sel->divergence, sel->scratch);
+    sel->packed_inputs = ARENA_ZEROED(sel->scratch, Wide, sel->ir->insts.count);
 }
 
 void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *ir,
@@ -152,6 +171,7 @@ void amd_select(MachFunction *function, const AmdChip *chip, const IrFunction *i
                     .saved_exec = ARENA_ZEROED(scratch, Wide, ir->blocks.count)};
     find_readers(&sel);
     sel.divergence = divergence_analyse(ir, sel.structure, rules, scratch);
+    find_pairs(&sel);
     sel.block_of = mach_lay_out(function, ir, sel.structure, &sel.divergence, scratch);
     function->loc = ir->loc;
     (ir->kernel ? sel_plan_inputs : sel_enter_routine)(&sel);

@@ -33,8 +33,16 @@ static void write_exec(Selector *sel, AmdOp op, Wide a, Wide b)
     keep_last(sel);
 }
 
+static bool is_paired(const Selector *sel, IrValue phi)
+{
+    return sel->pairs && sel->pairs[phi].partner;
+}
+
+/* The low one of a pair stands for both. */
 static unsigned words_in_phi(const Selector *sel, IrValue phi)
 {
+    if (is_paired(sel, phi))
+        return !sel->pairs[phi].is_high;
     IrType type = (IrType)sel_inst(sel, phi)->type;
     return type == IR_B1 && !sel_is_uniform(sel, phi) ? amd_mask_dwords(sel->chip)
                                                       : words_in_type(type);
@@ -57,11 +65,14 @@ static Wide new_mask_phis(Selector *sel, MachBlockId block, Wide first, Wide sec
     return mask;
 }
 
-static Word phi_input(Selector *sel, const IrInst *phi, unsigned pred, unsigned index)
+static Word phi_input(Selector *sel, IrValue phi, unsigned pred, unsigned index)
 {
-    if (sel_inst(sel, phi->args[pred])->op == IR_UNDEF)
+    if (is_paired(sel, phi))
+        return *wide_half(&sel->packed_inputs[phi], pred);
+    IrValue input = sel_inst(sel, phi)->args[pred];
+    if (sel_inst(sel, input)->op == IR_UNDEF)
         return mach_undef();
-    Wide value = sel_full_mask(sel, sel_value(sel, phi->args[pred]));
+    Wide value = sel_full_mask(sel, sel_value(sel, input));
     return *wide_half(&value, index);
 }
 
@@ -144,10 +155,10 @@ static void preload_second_inputs(Selector *sel)
 {
     IR_FOREACH_PHI (phi, sel->ir, sel->structure[sel->ir_block].join) {
         const IrInst *inst = sel_inst(sel, phi);
-        if (inst->type == IR_B1 || sel_is_uniform(sel, phi))
+        if (inst->type == IR_B1 || sel_is_uniform(sel, phi) || is_paired(sel, phi))
             continue;
         for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
-            Word input = phi_input(sel, inst, 1, index);
+            Word input = phi_input(sel, phi, 1, index);
             if (input.kind != MACH_UNDEF &&
                 (!sel_is_vgpr(sel, input) || is_live_at(sel, inst->args[1], inst->block)))
                 *wide_half(&sel->values[phi], index) = sel_copy(sel, AMD_CLASS_VGPR, input);
@@ -161,7 +172,7 @@ static void select_join_phi(Selector *sel, IrValue phi, bool reconverges)
     if (reconverges && is_running_mask(sel, phi))
         return;
     for (unsigned index = 0; index < words_in_phi(sel, phi); index++) {
-        Word first = phi_input(sel, inst, 0, index), second = phi_input(sel, inst, 1, index);
+        Word first = phi_input(sel, phi, 0, index), second = phi_input(sel, phi, 1, index);
         Word *result = wide_half(&sel->values[phi], index);
         if (result->kind != MACH_ABSENT && first.kind != MACH_UNDEF && !mach_same(first, second))
             second = *result;
@@ -183,7 +194,7 @@ static void select_header_phi(Selector *sel, IrValue phi)
     for (unsigned index = 0; index < words_in_phi(sel, phi); index++)
         *wide_half(&sel->values[phi], index) =
             mach_new_phi(sel->function, sel->block, class_id,
-                         phi_source(sel, class_id, phi_input(sel, inst, 0, index)), mach_undef());
+                         phi_source(sel, class_id, phi_input(sel, phi, 0, index)), mach_undef());
 }
 
 static void close_header_phis(Selector *sel, IrBlockId header)
@@ -191,7 +202,7 @@ static void close_header_phis(Selector *sel, IrBlockId header)
     MachInst *next = mach_block(sel->function, sel->block_of[header])->phis.items;
     IR_FOREACH_PHI (phi, sel->ir, header) {
         for (unsigned index = 0; index < words_in_phi(sel, phi); index++, next++) {
-            Word input = phi_input(sel, sel_inst(sel, phi), 1, index);
+            Word input = phi_input(sel, phi, 1, index);
             mach_uses(next)[1] = next->op == MACH_PHYSICAL_PHI ? sel_scalar(sel, input) : input;
         }
     }
@@ -216,7 +227,8 @@ static void capture_exit_values(Selector *sel)
     IrBlockId header = sel->structure[sel->ir_block].header;
     IR_FOREACH_PHI (phi, sel->ir, sel->ir_block + 2) {
         const IrInst *inst = sel_inst(sel, phi);
-        if (sel_is_uniform(sel, phi) || is_known_before(sel, inst->args[0], header - 1))
+        if (sel_is_uniform(sel, phi) || is_paired(sel, phi) ||
+            is_known_before(sel, inst->args[0], header - 1))
             continue;
         Wide value = sel_value(sel, inst->args[0]);
         if (inst->type == IR_B1) {
@@ -234,7 +246,9 @@ static void select_exit_phi(Selector *sel, IrValue phi)
 {
     const IrInst *inst = sel_inst(sel, phi);
     Wide value = sel->values[phi];
-    if (value.low.kind == MACH_ABSENT)
+    if (is_paired(sel, phi))
+        value = sel->packed_inputs[phi];
+    else if (value.low.kind == MACH_ABSENT)
         value = sel_value(sel, inst->args[0]);
     for (unsigned index = 0; index < words_in_phi(sel, phi); index++)
         *wide_half(&sel->values[phi], index) =
@@ -255,6 +269,8 @@ void sel_enter_block(Selector *sel)
             select_join_phi(sel, phi, reconverges);
         if (sel_is_uniform(sel, phi))
             sel_add_twins(sel, sel->values[phi]);
+        else if (is_paired(sel, phi) && !sel->pairs[phi].is_high)
+            sel_unpack(sel, phi, sel->values[phi].low);
     }
 }
 
@@ -351,6 +367,8 @@ void sel_leave_block(Selector *sel)
     const IrInst *last = ir_terminator(sel->ir, sel->ir_block);
     sel->loc = last->loc;
     sel->uniform = false;
+    for (unsigned i = 0; sel->pairs && i < ir_succ_count(ir_block(sel->ir, sel->ir_block)); i++)
+        sel_pack_phi_inputs(sel, ir_block(sel->ir, sel->ir_block)->succs[i]);
     if (last->op == IR_BRANCH)
         select_branch(sel, last->args[0]);
     else if (last->op == IR_JUMP)

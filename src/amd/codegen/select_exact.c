@@ -10,6 +10,7 @@
 
 /* v_cmp_class: both zeros, and positive infinity. */
 #define OWN_SQUARE_ROOT 0x260
+#define POSITIVE_NORMAL 0x100
 
 typedef struct Arithmetic {
     Selector *sel;
@@ -149,4 +150,17 @@ Wide sel_exact_square_root(Selector *sel, IrType type, Source radicand)
     Source root = in.is_double ? double_root(in, x) : single_root(in, x);
     root = apply(in, SIZED(in, LDEXP), root, choose(in, tiny, integer(-half_scale), integer(0)));
     return choose(in, apply(in, SIZED(in, CMP_CLASS), x, integer(OWN_SQUARE_ROOT)), x, root).value;
+}
+
+/* One step of third order. The estimate is right as it is for 0, infinity and what has no root. */
+Wide sel_inverse_square_root(Selector *sel, Source radicand)
+{
+    Arithmetic in = {sel, true};
+    Source estimate = apply(in, AMD_V_RSQ_F64, radicand, radicand);
+    Source root = apply(in, AMD_V_MUL_F64, radicand, estimate);
+    Source error = fused(in, minus(root), estimate, number(in, 1));
+    Source series = fused(in, error, number(in, 0.375), number(in, 0.5));
+    Source refined = fused(in, apply(in, AMD_V_MUL_F64, estimate, error), series, estimate);
+    Source is_ordinary = apply(in, AMD_V_CMP_CLASS_F64, estimate, integer(POSITIVE_NORMAL));
+    return choose(in, is_ordinary, refined, estimate).value;
 }

@@ -196,6 +196,8 @@ Wide sel_float(Selector *sel, const IrInst *inst)
         return change_sign(sel, inst);
     if (inst->op == IR_FSQRT && type >= IR_B32)
         return sel_exact_square_root(sel, type, sel_float_source(sel, inst->args[0]));
+    if (inst->op == IR_NATIVE_RSQRT && type == IR_B64)
+        return sel_inverse_square_root(sel, sel_float_source(sel, inst->args[0]));
     if (inst->op == IR_FDIV && type >= IR_B32) {
         Source numerator = sel_float_source(sel, inst->args[0]);
         return sel_exact_divide(sel, type, numerator, sel_float_source(sel, inst->args[1]));

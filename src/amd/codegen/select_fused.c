@@ -281,7 +281,9 @@ static Word fuse_accumulation(Match match, const IrInst *inst)
 
 static Word fuse_vector_add(Match match, const IrInst *inst)
 {
-    Word fused = fuse_multiply_add(match, inst);
+    Word fused = sel_fuse_dot_product(match.sel, inst);
+    if (fused.kind == MACH_ABSENT)
+        fused = fuse_multiply_add(match, inst);
     if (fused.kind == MACH_ABSENT)
         fused = fuse_accumulation(match, inst);
     if (fused.kind == MACH_ABSENT)

@@ -48,7 +48,7 @@ static Word without_instruction(IrOp op, Word a, Word b)
         return b.value == neutral ? a : b.value == ~neutral ? b : (Word){0};
     }
     if (op == IR_MUL || op == IR_UMULHI)
-        return b.value == 0 ? b : b.value == 1 && op == IR_MUL ? a : (Word){0};
+        return b.value > 1 ? (Word){0} : b.value && op == IR_MUL ? a : mach_constant(0);
     return b.value == 0 && (is_shift || op == IR_ADD || op == IR_SUB || op == IR_XOR) ? a
                                                                                       : (Word){0};
 }

@@ -284,6 +284,9 @@ uint32_t sel_load(Selector *sel, IrValue load)
 /* Puts a narrow component above the `filled` bytes of a word. */
 static Word append_narrow(Selector *sel, Word word, unsigned filled, Word component)
 {
+    Part part = sel_part(sel, component);
+    if (filled == 2 && part.select == AMD_SELECT_WORD1 && mach_same(part.whole, word))
+        return word;
     if (!sel_is_vgpr(sel, word) && !sel_is_vgpr(sel, component)) {
         word = sel_field(sel, word, 0, filled * 8, false);
         return sel_binary(sel, IR_OR, word,

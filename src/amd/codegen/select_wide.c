@@ -40,6 +40,8 @@ Wide sel_add_wide(Selector *sel, Wide a, Wide b)
 
 Wide sel_multiply_words(Selector *sel, Word a, Word b, bool is_signed, Wide addend)
 {
+    if (!is_signed && word_is(b, 1) && addend.high.kind != MACH_UNDEF)
+        return sel_add_wide(sel, (Wide){a, mach_constant(0)}, addend);
     if (sel_is_vgpr(sel, a) || sel_is_vgpr(sel, b)) {
         Source sources[] = {plain(narrow(a)), plain(narrow(b)), plain(addend)};
         return sel_alu(sel, is_signed ? AMD_V_MAD_I64_I32 : AMD_V_MAD_U64_U32, sources, NULL);

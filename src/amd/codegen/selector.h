@@ -10,6 +10,7 @@
  * value under 32 bits may have anything above it. */
 #pragma once
 
+#include "amd/codegen/pairs.h"
 #include "amd/codegen/target.h"
 #include "machine/layout.h"
 #include "machine/words.h"
@@ -84,7 +85,9 @@ typedef struct Selector {
     ARRAY(Wide) raw_masks;
     Map part_of; /* for a machine value, its place here plus 1: */
     ARRAY(Part) parts;
-    Wide *saved_exec; /* for each divergent latch */
+    const Pairing *pairs; /* null if there is no 16-bit value */
+    Wide *packed_inputs;  /* for the low phi of a pair: a word from each predecessor */
+    Wide *saved_exec;     /* for each divergent latch */
 
     IrBlockId ir_block;
     MachBlockId block;
@@ -212,6 +215,26 @@ Word sel_fuse_bitwise(Selector *sel, const IrInst *inst, bool high);
 /* select_bytes.c: the same for an `or` of bytes. */
 Word sel_permute_bytes(Selector *sel, const IrInst *inst);
 
+/* select_dot.c: the same for a sum of products of bytes. */
+Word sel_fuse_dot_product(Selector *sel, const IrInst *sum);
+
+/* select_carries.c: the mask of a per-lane boolean that is an addition's carry, or absent. */
+Wide sel_carry(Selector *sel, IrValue value);
+
+/* select_packed.c */
+
+/* Two 16-bit values in one word. */
+Word sel_pack(Selector *sel, IrValue low, IrValue high);
+
+/* Makes the word's halves the values of `low` and its partner. */
+void sel_unpack(Selector *sel, IrValue low, Word word);
+
+/* Once the value is selected: if it is the later of a pair, selects both again. */
+void sel_complete_pair(Selector *sel, IrValue value);
+
+/* At the end of a block. */
+void sel_pack_phi_inputs(Selector *sel, IrBlockId succ);
+
 /* select_parts.c */
 
 /* Remembers the result of an ALU instruction, if it is a byte or a half of a VGPR. */
@@ -285,6 +308,9 @@ Wide sel_float(Selector *sel, const IrInst *inst);
 /* select_exact.c: correctly rounded, in b32 or b64. */
 Wide sel_exact_divide(Selector *sel, IrType type, Source numerator, Source denominator);
 Wide sel_exact_square_root(Selector *sel, IrType type, Source radicand);
+
+/* Of a b64, and within 2 ULP. */
+Wide sel_inverse_square_root(Selector *sel, Source radicand);
 
 /* select_memory.c */
 

@@ -24,6 +24,13 @@ enum {
  */
 #define AMD_READS_PARTS (1 << 24)
 
+/* For a packed instruction, each of those bytes has these instead. */
+enum {
+    AMD_PACKED_LOW_FROM_HIGH = 1,
+    AMD_PACKED_HIGH_FROM_HIGH = 2,
+    AMD_PACKED_NEGATE_HIGH = 4,
+};
+
 /* An instruction's operands are AmdInst's, in order, and then SCC.
  *
  * s_getpc_b64 stands for the whole address of the global in `immediate`. A conditional branch is

@@ -87,6 +87,8 @@ static uint32_t declare(const StdCall *call, StdFunction function)
 IrValue std_call_library(const StdCall *call, StdFunction function, const IrValue *x,
                          IrValue *second)
 {
+    if (function == STD_rsqrt && call->kind == SCALAR_F64)
+        return ir_unary(call->builder, IR_NATIVE_RSQRT, x[0]);
     bool is_half_of_pair = function == STD_sin || function == STD_cos;
     IrInst proto = {.op = IR_CALL,
                     .flags = IR_INVARIANT,

@@ -46,9 +46,24 @@ static IrValue saturating_signed(IrBuilder *builder, IrOp op, IrValue a, IrValue
     return std_pick(builder, overflows, signed_limit(builder, a), wrapped);
 }
 
+/* The exact result fits in 32 bits, and is clamped there. */
+static IrValue saturating_narrow(IrBuilder *builder, IrOp op, IrValue a, IrValue b, bool is_signed)
+{
+    uint64_t greatest = low_mask(std_bits_of(builder, a) - is_signed);
+    IrValue exact = ir_resize(builder, IR_B32, a, is_signed);
+    exact = ir_binary(builder, op, exact, ir_resize(builder, IR_B32, b, is_signed));
+    if (is_signed || op == IR_SUB)
+        exact = ir_binary_const(builder, IR_SMAX, exact, is_signed ? (uint32_t)~greatest : 0);
+    if (is_signed || op == IR_ADD)
+        exact = ir_binary_const(builder, IR_SMIN, exact, greatest);
+    return ir_convert(builder, IR_TRUNC, std_type_of(builder, a), exact);
+}
+
 static IrValue saturating(const StdCall *call, IrOp op, IrValue a, IrValue b)
 {
     IrBuilder *builder = call->builder;
+    if (std_bits_of(builder, a) < 32)
+        return saturating_narrow(builder, op, a, b, scalar_is_signed_integer(call->kind));
     if (scalar_is_signed_integer(call->kind))
         return saturating_signed(builder, op, a, b);
     IrValue safe = op == IR_ADD ? ir_binary(builder, IR_UMIN, a, ir_unary(builder, IR_NOT, b))

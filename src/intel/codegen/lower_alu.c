@@ -96,7 +96,7 @@ static void lower_slice(const Alu *alu, Slice slice)
         emit_predicate(inst, emitter_flag(emitter, *alu->predicate),
                        alu->inst->modifiers & INTEL_MODIFIER_INVERT);
 
-    for (unsigned half = 0; is_staged && half < intel_type_bytes(type) / 4; half++)
+    for (unsigned half = 0; is_staged && half <= (type == INTEL_DF); half++)
         emit_mov(emitter, slice, emitter_operand(emitter, alu->result[half], slice, INTEL_D),
                  grf_at(staged.reg * INTEL_GRF_BYTES + 4 * half, INTEL_D, 2));
 }

@@ -6,7 +6,7 @@
 
 typedef struct FloatForm {
     uint8_t op, condition, function;
-    bool takes_doubles;
+    bool takes_all_sizes;
 } FloatForm;
 
 static const FloatForm forms[IR_OP_COUNT] = {
@@ -129,7 +129,7 @@ Wide pick_float(IntelSelector *sel, const IrInst *inst)
         return convert(sel, inst);
     IntelType type = float_type(sel, inst, (IrType)inst->type);
     FloatForm form = forms[inst->op];
-    if (!form.op || type == INTEL_HF || (type == INTEL_DF && !form.takes_doubles))
+    if (!form.op || (type != INTEL_F && !form.takes_all_sizes))
         pick_refuse(sel, inst);
 
     Operation operation = {.op = form.op,

@@ -212,6 +212,22 @@ static IrValue square_root(Format in, IrValue x)
     return choose(in, is_own_root, x, root);
 }
 
+/* One step of third order. The estimate is right as it is for 0, infinity and what has no root. */
+static IrValue inverse_square_root(Format in, IrValue x)
+{
+    Lowering *self = in.self;
+    Parts parts = split(in, x);
+    IrValue mantissa =
+        times_power_of_two(in, parts.mantissa, op_const(self, IR_AND, parts.exponent, 1));
+    IrValue inverse = estimate(in, IR_NATIVE_RSQRT, mantissa);
+    IrValue error = residual(in, op2(self, IR_FMUL, mantissa, inverse), inverse, number(in, 1));
+    IrValue series = op3(self, IR_FMA, error, number(in, 0.375), number(in, 0.5));
+    IrValue refined = op3(self, IR_FMA, op2(self, IR_FMUL, inverse, error), series, inverse);
+    refined =
+        times_power_of_two(in, refined, negate(self, op_const(self, IR_ASHR, parts.exponent, 1)));
+    return choose(in, op2(self, IR_FEQ, error, error), refined, inverse);
+}
+
 IrValue lower_soft_float(Lowering *self, const IrInst *inst)
 {
     Format in = format_of(self, ir_type_of(self->function, inst->args[0]));
@@ -226,6 +242,8 @@ IrValue lower_soft_float(Lowering *self, const IrInst *inst)
         return divide(in, inst->args[0], inst->args[1]);
     case IR_FSQRT:
         return square_root(in, inst->args[0]);
+    case IR_NATIVE_RSQRT:
+        return inverse_square_root(in, inst->args[0]);
     default:
         return round_double(in, (IrOp)inst->op, inst->args[0]);
     }
@@ -248,11 +266,14 @@ static IrValue fuse_halves(Lowering *self, const IrValue *args)
 
 IrValue lower_half_arithmetic(Lowering *self, const IrInst *inst)
 {
+    if (inst->op == IR_FMAD)
+        return op2(self, IR_FADD, op2(self, IR_FMUL, inst->args[0], inst->args[1]), inst->args[2]);
     IrValue args[IR_INLINE_ARGS] = {0};
     for (uint32_t i = 0; i < inst->arg_count; i++)
         args[i] = convert(self, IR_FCONVERT, IR_B32, inst->args[i]);
-    IrValue result = inst->op == IR_FMA || inst->op == IR_FMAD
-                         ? fuse_halves(self, args)
-                         : op2(self, (IrOp)inst->op, args[0], args[1]);
-    return inst->type == IR_B1 ? result : convert(self, IR_FCONVERT, IR_B16, result);
+    if (inst->type == IR_B1)
+        return op2(self, (IrOp)inst->op, args[0], args[1]);
+    IrValue result =
+        inst->op == IR_FMA ? fuse_halves(self, args) : op1(self, (IrOp)inst->op, args[0]);
+    return convert(self, IR_FCONVERT, IR_B16, result);
 }

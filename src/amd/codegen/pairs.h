@@ -1,0 +1,24 @@
+/* Which 16-bit values share a VGPR, so that one packed instruction computes both.
+ *
+ * The IR has no vectors, so pairs are found again. They start at the two halves of a loaded word
+ * and at phis that a loop updates alike. Two like operations then pair if each operand of one is
+ * the other's, or its partner. A poor choice costs an instruction that packs, and is never wrong.
+ */
+#pragma once
+
+#include "opt/divergence.h"
+
+typedef struct Pairing {
+    IrValue partner; /* in the same block, or 0 */
+    bool is_high;
+    bool is_later; /* of the two, so that all their operands are known */
+} Pairing;
+
+/* One for each value. Operations and phis pair only if they are per-lane. */
+const Pairing *amd_find_pairs(const IrFunction *function, const Divergence *divergence,
+                              Arena *arena);
+
+/* A packed instruction can negate each half of an operand. Flips `*negated` for each fneg. */
+IrValue amd_strip_negation(const IrFunction *function, IrValue value, bool *negated);
+
+bool amd_packs(IrOp op);
