@@ -7,8 +7,8 @@
  * is not kept for them when the loop goes round again, so such a phi is never invariant. */
 #include "opt/divergence.h"
 
-/* From so many results on, it pays to ask in each trip whether a lane is on. */
-#define FEWEST_GUARDED_RESULTS 6
+/* From so many results on, the registers saved are worth the steps that make them uniform again. */
+#define FEWEST_GATHERED_RESULTS 6
 
 typedef struct Dependent {
     IrValue value;
@@ -24,7 +24,8 @@ typedef struct Analysis {
     Arena *scratch;
     IrValue *cause;
     uint32_t loop_depth;
-    bool guards_results; /* the block is a loop's exit, whose phis mind only the loop's condition */
+    bool
+        gathers_results; /* the block is a loop's exit, whose phis mind only the loop's condition */
     /* These three exist from the first loop on. */
     uint32_t *first_dependent;
     ARRAY(Dependent) dependents; /* from 1 */
@@ -131,7 +132,7 @@ static void visit_phi(Analysis *analysis, IrValue value, const IrInst *phi)
     uint32_t count = phi->arg_count;
     if (depends_on_path(analysis, phi, decided_by)) {
         sources[count++] = ir_terminator(analysis->function, decided_by)->args[0];
-        if (analysis->rules.uniform_for_whole_group && !analysis->guards_results)
+        if (analysis->rules.uniform_for_whole_group && !analysis->gathers_results)
             sources[count++] = branch_ending(analysis, decided_by);
     }
     depend(analysis, value, sources, count);
@@ -193,7 +194,7 @@ static bool has_many_uniform_results(const Analysis *analysis, IrBlockId block)
         const IrInst *phi = ir_inst(analysis->function, value);
         count += !analysis->cause[phi->args[0]] && depends_on_path(analysis, phi, latch);
     }
-    return count >= FEWEST_GUARDED_RESULTS;
+    return count >= FEWEST_GATHERED_RESULTS;
 }
 
 static void visit_block(Analysis *analysis, IrBlockId block)
@@ -205,7 +206,7 @@ static void visit_block(Analysis *analysis, IrBlockId block)
     } else if (shape->decided_by) {
         analysis->controller = analysis->outer_controller[shape->decided_by];
     }
-    analysis->guards_results =
+    analysis->gathers_results =
         analysis->rules.waves_run_in_step && has_many_uniform_results(analysis, block);
     const U32Array *insts = &ir_block(analysis->function, block)->insts;
     for (uint32_t at = 0; at < insts->count; at++) {

@@ -178,20 +178,19 @@ class Pressure(Selection):
     def test_results_of_a_uniform_loop_stay_uniform_under_a_divergent_branch(self):
         """The simulator adds trips with no lane on, which must not change them."""
         self.source("global uint *p, int n, global uint *out",
-                    "if (p[i] & 1) return; uint16 a = vload16(0, p), b = vload16(1, p); int j = 0;"
-                    "do { a = a.s123456789abcdef0 * 3 + b; b ^= a >> 7; } while (++j < n);"
-                    "uint x = p[i]; for (int k = 0; k < n; k++) { uint16 c = (a ^ x) + b;"
-                    "uint4 d = c.s0123 ^ c.s4567 ^ c.s89ab ^ c.scdef; x = d.x ^ d.y ^ d.z ^ d.w; }"
-                    "out[i] = x;")
+                    "if (p[i] & 1) return; uint8 a = vload8(0, p), b = vload8(1, p); int j = 0;"
+                    "do { a = a.s12345670 * 3 + b; b ^= a >> 7; } while (++j < n);"
+                    "uint8 x = p[i]; for (int k = 0; k < n; k++) x = (a ^ x.s12345670) + b;"
+                    "out[i] = x.s0 ^ x.s1 ^ x.s2 ^ x.s3 ^ x.s4 ^ x.s5 ^ x.s6 ^ x.s7;")
         self.assertEqual(self.stats("k.cl", "--target=xe-lp")["k"]["simd"], 32)
         p = random_integers(np.uint32, ITEMS)
-        a, b, x = p[:16], p[16:32], p
+        a, b, x = p[:8], p[8:16], np.repeat(p[:, None], 8, 1)
         for _ in range(5):
             a = np.roll(a, -1) * 3 + b
             b = b ^ a >> 7
         for _ in range(5):
-            x = np.bitwise_xor.reduce((a ^ x[:, None]) + b, axis=1)
-        self.check(np.where(p & 1, 0, x).astype(np.uint32), p, 5)
+            x = (a ^ np.roll(x, -1, 1)) + b
+        self.check(np.where(p & 1, 0, np.bitwise_xor.reduce(x, 1)).astype(np.uint32), p, 5)
 
     def test_large_private_variables_take_a_narrower_width(self):
         self.source("global uint *p, global uint *out",

@@ -60,7 +60,7 @@ static void lower_shuffle(Emitter *emitter, const MachInst *inst)
         emit_mov(emitter, slice, emitter_operand(emitter, result, slice, INTEL_UD), source);
         return;
     }
-    FOREACH_SLICE(slice, emitter, false, 8)
+    FOREACH_SLICE(slice, emitter, emitter_class(emitter, result) == INTEL_CLASS_UNIFORM, 8)
     {
         IntelOperand number = emitter_operand(emitter, lane, slice, INTEL_UD);
         IntelOperand offset = emitter_temporary(emitter, 0, slice, INTEL_UD);

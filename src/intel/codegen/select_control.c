@@ -18,6 +18,17 @@ static Word phi_input(IntelSelector *sel, IrValue phi, unsigned pred, unsigned h
     return *wide_half(&value, half);
 }
 
+/* Whether a phi in a loop's exit is uniform, though a trip with no lane on would change its input.
+ * It then leaves the loop per lane, and is read from one lane. */
+static bool is_gathered(const IntelSelector *sel, IrValue phi)
+{
+    const IrInst *inst = pick_inst(sel, phi);
+    IrBlockId latch = sel->structure[inst->block].decided_by;
+    return inst->arg_count == 1 && !is_divergent(&sel->divergence, phi) &&
+           branch_is_divergent(sel->ir, &sel->divergence, latch) &&
+           pick_inst(sel, inst->args[0])->block >= sel->structure[latch].header;
+}
+
 static Word select_phi(IntelSelector *sel, IrValue phi, unsigned half)
 {
     const U32Array *preds = &ir_block(sel->ir, sel->ir_block)->preds;
@@ -34,29 +45,6 @@ static Word select_phi(IntelSelector *sel, IrValue phi, unsigned half)
     return mach_join(sel->function, sel->block, class_id, first, phi_input(sel, phi, 1, half));
 }
 
-/* Whether a phi in a loop's exit is uniform, and a trip with no lane on would change its input. */
-static bool is_guarded_result(const IntelSelector *sel, IrValue phi, IrBlockId latch)
-{
-    return !is_divergent(&sel->divergence, phi) &&
-           branch_is_divergent(sel->ir, &sel->divergence, latch) &&
-           pick_inst(sel, pick_inst(sel, phi)->args[0])->block >= sel->structure[latch].header;
-}
-
-static unsigned words_in_value(const IntelSelector *sel, IrValue value)
-{
-    return words_in_type((IrType)pick_inst(sel, value)->type);
-}
-
-/* Each goes round the loop as it was in the last trip that had a lane on. */
-static void open_guarded_results(IntelSelector *sel, IrBlockId latch)
-{
-    IR_FOREACH_PHI (phi, sel->ir, latch + 2)
-        for (unsigned half = 0;
-             is_guarded_result(sel, phi, latch) && half < words_in_value(sel, phi); half++)
-            *wide_half(&sel->values[phi], half) = mach_new_phi(
-                sel->function, sel->block, INTEL_CLASS_UNIFORM, mach_undef(), mach_undef());
-}
-
 void pick_enter_block(IntelSelector *sel)
 {
     IrBlockId decider = sel->structure[sel->ir_block].decided_by;
@@ -66,54 +54,32 @@ void pick_enter_block(IntelSelector *sel)
         ARRAY_PUSH(sel->scratch, &sel->loops, sel->ir_block);
     else if (decider && sel->structure[decider].role == STRUCTURE_LATCH)
         sel->loops.count--;
+    Word lane = {0};
     IR_FOREACH_PHI (phi, sel->ir, sel->ir_block) {
         sel->loc = pick_inst(sel, phi)->loc;
-        for (unsigned half = 0; half < words_in_value(sel, phi); half++)
-            *wide_half(&sel->values[phi], half) = select_phi(sel, phi, half);
+        for (unsigned half = 0; half < words_in_type((IrType)pick_inst(sel, phi)->type); half++) {
+            Word word = select_phi(sel, phi, half);
+            if (is_gathered(sel, phi) && pick_is_in(sel, word, INTEL_CLASS_LANE))
+                word = pick_from_first_lane(sel, word, &lane);
+            *wide_half(&sel->values[phi], half) = word;
+        }
     }
-    if (decider >= sel->ir_block)
-        open_guarded_results(sel, decider);
 }
 
 static void close_header_phis(IntelSelector *sel, IrBlockId header)
 {
     MachInst *next = mach_block(sel->function, sel->block_of[header])->phis.items;
     IR_FOREACH_PHI (phi, sel->ir, header)
-        for (unsigned half = 0; half < words_in_value(sel, phi); half++)
+        for (unsigned half = 0; half < words_in_type((IrType)pick_inst(sel, phi)->type); half++)
             mach_uses(next++)[1] = phi_input(sel, phi, 1, half);
-    IrBlockId latch = sel->structure[header].decided_by;
-    IR_FOREACH_PHI (phi, sel->ir, latch + 2)
-        for (unsigned half = 0;
-             is_guarded_result(sel, phi, latch) && half < words_in_value(sel, phi); half++)
-            mach_uses(next++)[1] = *wide_half(&sel->values[phi], half);
-}
-
-static void capture_guarded_results(IntelSelector *sel)
-{
-    Predicate has_lanes = {0};
-    sel->uniform = true;
-    IR_FOREACH_PHI (phi, sel->ir, sel->ir_block + 2) {
-        if (!is_guarded_result(sel, phi, sel->ir_block))
-            continue;
-        if (has_lanes.flag.kind == MACH_ABSENT)
-            has_lanes = pick_has_lanes(sel);
-        for (unsigned half = 0; half < words_in_value(sel, phi); half++) {
-            Word *kept = wide_half(&sel->values[phi], half);
-            *kept = pick_choose(sel, has_lanes, phi_input(sel, phi, 0, half), *kept);
-        }
-    }
-    sel->uniform = false;
 }
 
 /* Keeps, for the lanes that leave now, the uniform values that the next iteration changes. */
 static void capture_exit_values(IntelSelector *sel)
 {
-    capture_guarded_results(sel);
     IR_FOREACH_PHI (phi, sel->ir, sel->ir_block + 2) {
-        if (is_guarded_result(sel, phi, sel->ir_block))
-            continue;
-        IntelClass class_id = class_of_phi(sel, phi);
-        for (unsigned half = 0; half < words_in_value(sel, phi); half++) {
+        IntelClass class_id = is_gathered(sel, phi) ? INTEL_CLASS_LANE : class_of_phi(sel, phi);
+        for (unsigned half = 0; half < words_in_type((IrType)pick_inst(sel, phi)->type); half++) {
             Word input = phi_input(sel, phi, 0, half);
             if (input.kind == MACH_VALUE)
                 *wide_half(&sel->values[phi], half) = pick_in_class(sel, class_id, input);

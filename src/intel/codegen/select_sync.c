@@ -34,11 +34,22 @@ static Word ballot(IntelSelector *sel, IntelClass class_id, Word votes)
     return inst->operands[0];
 }
 
-Predicate pick_has_lanes(IntelSelector *sel)
+static Word shuffle(IntelSelector *sel, IntelClass class_id, Word value, Word lane)
 {
-    Word lanes = ballot(sel, INTEL_CLASS_UNIFORM, mach_constant(1));
-    Operation test = as_test(operation_of(INTEL_CMP, INTEL_D, lanes, mach_constant(0)), INTEL_NE);
-    return (Predicate){.flag = pick_operation(sel, &test).low};
+    MachInst *inst = pick_append(sel, INTEL_SHUFFLE, 1, 2);
+    inst->operands[0] = mach_new_value(sel->function, class_id);
+    inst->operands[1] = mach_with(value, MACH_LATE_KILL); /* it is read in several steps */
+    inst->operands[2] = lane;
+    return inst->operands[0];
+}
+
+Word pick_from_first_lane(IntelSelector *sel, Word value, Word *lane)
+{
+    sel->uniform = true;
+    if (lane->kind == MACH_ABSENT)
+        *lane =
+            pick_op1(sel, INTEL_FBL, INTEL_UD, ballot(sel, INTEL_CLASS_UNIFORM, mach_constant(1)));
+    return shuffle(sel, INTEL_CLASS_UNIFORM, value, *lane);
 }
 
 Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst)
@@ -53,9 +64,5 @@ Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst)
                                                   ballot(sel, INTEL_CLASS_LANE, mach_constant(1)));
     if (lane.kind != MACH_CONSTANT)
         lane = pick_in_class(sel, INTEL_CLASS_LANE, lane);
-    MachInst *shuffle = pick_append(sel, INTEL_SHUFFLE, 1, 2);
-    shuffle->operands[0] = mach_new_value(sel->function, INTEL_CLASS_LANE);
-    shuffle->operands[1] = mach_with(value, MACH_LATE_KILL); /* it is read in several steps */
-    shuffle->operands[2] = lane;
-    return narrow(shuffle->operands[0]);
+    return narrow(shuffle(sel, INTEL_CLASS_LANE, value, lane));
 }

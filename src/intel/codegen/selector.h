@@ -231,8 +231,8 @@ Word pick_atomic(IntelSelector *sel, IrValue atomic);
 bool pick_may_be_idle(const IntelSelector *sel);
 Word pick_guard_flag(IntelSelector *sel);
 
-/* For uniform instructions: whether any lane is on. */
-Predicate pick_has_lanes(IntelSelector *sel);
+/* A per-lane word as a uniform one. `*lane` keeps the first lane's number, and starts absent. */
+Word pick_from_first_lane(IntelSelector *sel, Word value, Word *lane);
 
 void pick_synchronise(IntelSelector *sel, const IrInst *inst);
 Wide pick_across_lanes(IntelSelector *sel, const IrInst *inst);
