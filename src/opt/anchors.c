@@ -76,7 +76,8 @@ static void stride_to(Anchors *anchors, Anchor *anchor, uint32_t id, uint64_t ha
     }
     if (!nearest)
         return;
-    IrValue wide = ir_resize(builder, IR_B64, best.first.value, best.first.extension == IR_SEXT);
+    IrValue wide = ir_binary_const(builder, IR_LSHR, best.first.value, best.first.shift);
+    wide = ir_resize(builder, IR_B64, wide, best.first.extension == IR_SEXT);
     anchor->pointer = ir_binary(builder, IR_PTRADD, nearest->pointer,
                                 ir_binary_const(builder, IR_MUL, wide, best.factor));
     /* The rules may have moved a constant to the outside. */

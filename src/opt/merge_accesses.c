@@ -13,6 +13,7 @@ enum {
     MAX_GROUPS = 12,
     MAX_MEMBERS = 64,
     MAX_BYTES = 16,
+    MAX_ADDITIONS = 4,
     MAX_INVARIANT_BYTES = 64,
     MAX_DISTANCE = 128, /* in instructions; what moves further holds its register too long */
 };
@@ -51,11 +52,28 @@ enum {
     OVERWRITTEN = 1 /* as a membership */
 };
 
+/* By the low bits of each thing that is added, and by a local array's own alignment. */
+static unsigned alignment_of_sum(const IrFunction *function, IrValue pointer, int32_t offset)
+{
+    uint64_t sum = (uint64_t)offset, unknown = MAX_INVARIANT_BYTES;
+    for (unsigned steps = 0; pointer; steps++) {
+        const IrInst *inst = ir_inst(function, pointer);
+        const IrGlobal *array =
+            inst->op == IR_GLOBAL ? &function->module->globals.items[inst->index] : NULL;
+        if (array && array->space == IR_SPACE_LOCAL)
+            return trailing_zeros(sum | unknown | array->align);
+        bool adds = inst->op == IR_PTRADD && inst->type == IR_B32 && steps < MAX_ADDITIONS;
+        IrKnownBits known = ir_known_bits(function, adds ? inst->args[1] : pointer);
+        sum += known.ones;
+        unknown |= ~(known.zeros | known.ones);
+        pointer = adds ? inst->args[0] : 0;
+    }
+    return trailing_zeros(sum | unknown);
+}
+
 static unsigned known_alignment(const IrFunction *function, const Group *group, int32_t offset)
 {
-    IrKnownBits known = ir_known_bits(function, group->base);
-    unsigned known_count = trailing_zeros(~(known.zeros | known.ones) | MAX_INVARIANT_BYTES);
-    unsigned best = trailing_zeros((known.ones + (uint64_t)offset) | UINT64_C(1) << known_count);
+    unsigned best = alignment_of_sum(function, group->base, offset);
     for (const Member *member = group->members; member < group->members + group->count; member++) {
         uint32_t align = 1u << ir_inst(function, member->value)->access.align_log2;
         best = MAX(best, trailing_zeros((uint32_t)(offset - member->offset) | align));
@@ -177,6 +195,14 @@ static uint32_t age_of(const Group *group, uint32_t position)
     return group->count ? position - group->members[0].position : UINT32_MAX;
 }
 
+/* A group has a little longer for an access that goes on from its latest, to finish that run. */
+static bool is_too_old(const Group *group, const Member *access)
+{
+    const Member *latest = &group->members[group->count - 1];
+    bool goes_on = latest->end == access->offset && access->offset % MAX_BYTES;
+    return age_of(group, access->position) > MAX_DISTANCE + (goes_on ? MAX_DISTANCE / 4u : 0);
+}
+
 static void note_access(Merger *merger, IrValue value, uint32_t position)
 {
     const IrInst *inst = ir_inst(merger->function, value);
@@ -197,7 +223,7 @@ static void note_access(Merger *merger, IrValue value, uint32_t position)
         if (age_of(group, position) > age_of(oldest, position))
             oldest = group;
     }
-    if (!own || own->count == MAX_MEMBERS || age_of(own, position) > MAX_DISTANCE) {
+    if (!own || own->count == MAX_MEMBERS || is_too_old(own, &access)) {
         own = own ? own : oldest;
         close_group(merger, own);
         own->base = address.base;

@@ -69,7 +69,7 @@ static bool add_product(const IrFunction *function, Sum *sum, Term term, const I
                                           : UINT64_C(1) << second->bits % ir_type_bits(inst->type);
     } else {
         unsigned side = variety(function, inst->args[1]) > variety(function, inst->args[0]);
-        term.second = (Operand){inst->args[!side], term.first.extension};
+        term.second = (Operand){inst->args[!side], term.first.extension, 0};
         term.first.value = inst->args[side];
     }
     return add_expression(function, sum, term);
@@ -82,6 +82,25 @@ static bool add_constant(const IrFunction *function, Sum *sum, Term term, const 
         return add_expression(function, sum, (Term){.first = term.second, .factor = factor});
     sum->constant += factor;
     return true;
+}
+
+/* The rules spell (x >> k) << k as a mask, and its neighbours (x >> k) + 1 with the shift. */
+static Term as_shifted(const IrFunction *function, Term term, const IrInst *inst, uint64_t constant)
+{
+    unsigned bits = ir_type_bits(inst->type);
+    unsigned shift = inst->op == IR_LSHR ? constant % bits : trailing_zeros(constant | 1ull << 63);
+    if (!shift || shift >= bits)
+        return term;
+    if (inst->op == IR_AND) {
+        if (constant != (low_mask(bits) & ~low_mask(shift)) ||
+            (term.first.extension == IR_SEXT &&
+             !ir_fits_unsigned(function, inst->args[0], bits - 1)))
+            return term;
+        term.factor <<= shift;
+    }
+    term.first.value = inst->args[0];
+    term.first.shift = (uint16_t)shift;
+    return term;
 }
 
 /* Takes the term's first operand apart. Returns false if there are too many terms. */
@@ -97,7 +116,7 @@ static bool add_expression(const IrFunction *function, Sum *sum, Term term)
     case IR_SEXT:
         if (inst->op == IR_SEXT && extension == IR_ZEXT)
             break;
-        term.first = (Operand){inst->args[0], inst->op};
+        term.first = (Operand){inst->args[0], inst->op, 0};
         return add_expression(function, sum, term);
     case IR_OR:
         if (second->op != IR_CONST ||
@@ -115,6 +134,11 @@ static bool add_expression(const IrFunction *function, Sum *sum, Term term)
             !commutes_with(function, inst, extension))
             break;
         return add_product(function, sum, term, inst);
+    case IR_AND:
+    case IR_LSHR:
+        if (second->op == IR_CONST)
+            term = as_shifted(function, term, inst, second->bits);
+        break;
     default:
         break;
     }
@@ -128,7 +152,8 @@ bool sum_of_pointer(const IrFunction *function, IrValue pointer, Sum *sum)
     for (const IrInst *inst;
          (inst = ir_inst(function, pointer))->op == IR_PTRADD && sum->steps++ < MAX_STEPS;
          pointer = inst->args[0])
-        if (!add_expression(function, sum, (Term){.first = {inst->args[1], IR_NOP}, .factor = 1}))
+        if (!add_expression(function, sum,
+                            (Term){.first = {inst->args[1], IR_NOP, 0}, .factor = 1}))
             return false;
     sum->root = pointer;
     return true;

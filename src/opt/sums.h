@@ -7,10 +7,11 @@
 
 #define MAX_TERMS 10
 
-/* A value, brought to the pointer's type. */
+/* A value, shifted right with zeroes, and brought to the pointer's type. */
 typedef struct Operand {
     IrValue value;
-    uint32_t extension; /* IR_NOP, IR_ZEXT or IR_SEXT */
+    uint16_t extension; /* IR_NOP, IR_ZEXT or IR_SEXT */
+    uint16_t shift;
 } Operand;
 
 /* factor * first * second, or without the second if its value is 0. */

@@ -204,6 +204,13 @@ class InterleavingTest(QualityTest):
 
 
 class LoadTest(QualityTest):
+    def test_a_row_of_a_local_tile_is_one_load(self):
+        for element in "ushort", "uint":
+            body = (f"local {element} tile[64]; tile[i] = u[i]; barrier(CLK_LOCAL_MEM_FENCE);"
+                    "uint sum = 0; int row = i / (4 * sizeof *tile);"
+                    "for (int k = 0; k < 4; k++) sum = sum * 3 + tile[row * 4 + k]; out[i] = sum;")
+            self.assertEqual(self.code(body, "gfx1100").count("ds_load"), 1)
+
     def test_a_gather_fetches_its_indices_first(self):
         body = "out[i] = " + " + ".join(f"u[u[i + {k * 64}] & 4095]" for k in range(6)) + ";"
         for target in TARGETS:

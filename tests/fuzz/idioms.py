@@ -72,6 +72,7 @@ def dot_product(rng):
 def carry(rng):
     return rng.choice([
         ("(($0 + $1 + $2) * 3u ^ ($0 + $1 < $0 | $0 + $1 + $2 < (uint)$2))", [UINT, UINT, BOOL]),
+        ("(($0 - $1 - $2) * 3u ^ ($0 < $1 | $0 - $1 < (uint)$2))", [UINT, UINT, BOOL]),
         ("($2 + ($0 + $1 < $0))", [UINT] * 3), ("($2 - ($0 < $1))", [UINT] * 3),
         (f"($0 {rng.choice('+-')} $1 {rng.choice('+-')} (uint)$2)", [UINT, UINT, BOOL]),
         ("(uint)((ulong)$0 + $1 + $2 >> 32)", [UINT] * 3),

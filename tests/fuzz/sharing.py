@@ -76,12 +76,16 @@ def tile(writer, context):
     count = rng.randint(2, 6)
     stride = rng.choice([1, 1, 2, rng.randint(1, words // count)])
     t = rng.choice([INT, UINT, ULONG])
+    shift = rng.randint(1, 3)
+    read = rng.choice([f"tile[lowest + k * {stride}]"] * 2 + [
+        f"((local {rng.choice(['uchar', 'ushort', 'uint'])} *)tile)"
+        f"[(lowest >> {shift}) * {1 << rng.randint(0, shift)} + k]"])
     target, spread = writer.uint_target(context, Spread.NONE)
     return Node("\n".join([
         "{", f"local uint *tile = shared + {writer.launch.first_tile_word};",
         f"uint seed = $1, sum = 0;\n{t} lowest = $2 % {words - (count - 1) * stride}u;",
         LOCAL_BARRIER, fill, LOCAL_BARRIER, rng.choice(["", "", "#pragma unroll 1"]),
-        f"for ({t} k = 0; k < {count}; k++) sum = sum * 3u + tile[lowest + k * {stride}];",
+        f"for ({t} k = 0; k < {count}; k++) sum = sum * 3u + {read};",
         "$0 += sum;", "}"]), target, writer.value(UINT), writer.value(UINT, spread, 1))
 
 

@@ -114,7 +114,7 @@ static uint32_t shape_of(const IrFunction *function, IrValue value, unsigned dep
     if (depth && amd_packs((IrOp)inst->op))
         IR_FOREACH_ARG (arg, inst)
             operands += shape_of(function, *arg, depth - 1);
-    return hash_u64(map_pair(operands, inst->op));
+    return hash_u64(map_pair(operands, inst->op == IR_EXTRACT ? IR_LOAD : inst->op));
 }
 
 static bool is_header(const IrFunction *function, IrBlockId block)
