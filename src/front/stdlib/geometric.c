@@ -4,6 +4,8 @@
 
 #include <float.h>
 
+#define EXPONENT_UNIT (UINT64_C(1) << (FLT_MANT_DIG - 1))
+
 typedef struct Vector {
     IrValue at[4];
     unsigned length;
@@ -57,15 +59,29 @@ static IrValue largest_magnitude(IrBuilder *builder, Vector vector)
     return largest;
 }
 
-/* Brings the largest component near 1, and returns the exponent that was taken out. */
+/* A float's power is the number itself, as Intel has no quick ldexp. A double's is the exponent. */
+static IrValue times_power(IrBuilder *builder, IrValue x, IrValue power)
+{
+    return ir_binary(builder, std_type_of(builder, x) == IR_B32 ? IR_FMUL : IR_FLDEXP, x, power);
+}
+
+/* Brings the largest component near 1, and returns the power of two that was taken out. */
 static IrValue scale_down(IrBuilder *builder, Vector *vector)
 {
-    IrValue largest = largest_magnitude(builder, *vector);
-    IrValue exponent = ir_convert(builder, IR_FEXPONENT, IR_B32, largest);
-    IrValue down = std_negate(builder, exponent);
+    IrValue largest = largest_magnitude(builder, *vector), power, inverse;
+    if (std_type_of(builder, largest) == IR_B32) {
+        /* With an odd exponent field below 255, both it and its inverse are normal. */
+        power = ir_binary_const(builder, IR_AND, largest, 254 * EXPONENT_UNIT);
+        power = ir_binary_const(builder, IR_OR, power, EXPONENT_UNIT);
+        power = ir_binary_const(builder, IR_UMIN, power, 253 * EXPONENT_UNIT);
+        inverse = ir_binary(builder, IR_SUB, std_int(builder, power, 254 * EXPONENT_UNIT), power);
+    } else {
+        power = ir_convert(builder, IR_FEXPONENT, IR_B32, largest);
+        inverse = std_negate(builder, power);
+    }
     for (unsigned i = 0; i < vector->length; i++)
-        vector->at[i] = ir_binary(builder, IR_FLDEXP, vector->at[i], down);
-    return exponent;
+        vector->at[i] = times_power(builder, vector->at[i], inverse);
+    return power;
 }
 
 static IrValue norm(const StdCall *call, Vector vector, bool is_fast)
@@ -73,11 +89,11 @@ static IrValue norm(const StdCall *call, Vector vector, bool is_fast)
     IrBuilder *builder = call->builder;
     IrValue length = ir_unary(builder, IR_FABS, vector.at[0]);
     if (vector.length > 1) {
-        IrValue exponent = is_fast || call->kind == SCALAR_F16 ? 0 : scale_down(builder, &vector);
+        IrValue power = is_fast || call->kind == SCALAR_F16 ? 0 : scale_down(builder, &vector);
         IrOp root = call->kind == SCALAR_F64 ? IR_FSQRT : IR_NATIVE_SQRT;
         length = ir_unary(builder, root, dot(call, vector, vector));
-        if (exponent)
-            length = ir_binary(builder, IR_FLDEXP, length, exponent);
+        if (power)
+            length = times_power(builder, length, power);
     }
     return std_convert(builder, length, working_kind(call), call->kind);
 }
