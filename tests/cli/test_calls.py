@@ -68,6 +68,18 @@ class Calls(CliTest):
                 self.assertGreater(figures[spilled], 0)
                 assert_array_equal(self.results(binary, "crowded"), expected)
 
+    def test_a_callees_variables_are_aligned_above_its_callers(self):
+        source = self.write("k.cl", """
+            __attribute__((noinline)) uint misalignment(uint x, uint n)
+            { volatile ulong16 wide = x; volatile size_t at = (size_t)&wide; return at % 128; }
+            uint odd(uint x, uint n) { volatile uchar byte = 1; return misalignment(x, n) + byte; }
+            """ + MAP % "odd")
+        for target in FAMILIES:
+            with self.subTest(target=target):
+                binary = self.compile(source, "--target", target)
+                self.assertEqual(self.call_count(binary), 1)
+                assert_array_equal(self.results(binary, "k"), np.ones(96))
+
     def test_the_vendors_assemblers_agree(self):
         for target in FAMILIES:
             with self.subTest(target=target):

@@ -106,6 +106,14 @@ static const Shape sizes[] = {
       "", ""}, 2000, 1 << 20, 1 << 30, "exceed the limit of 1048576 bytes"},
     {{"", "", "__attribute__((reqd_work_group_size(^, 1, 1))) " KERNEL END, "", ""}, 256, 1025,
      50000, "must be from 1 to 1024"},
+    {{"", "", "constant int a[2] __attribute__((aligned(1 << ^))) = {1};" KERNEL "x = a[x];" END, "",
+      ""}, 16, 17, 30, "a power of two up to 65536"},
+    {{"", "", KERNEL "switch (n) { case 1 ... ^: x++; }" END, "", ""}, 4096, 4097, 1 << 30,
+     "from 1 to 4096 values"},
+    {{KERNEL "int ", "a", " = 1;" END, "", ""}, 65535, 65536, 1 << 20,
+     "longer than 65535 characters"},
+    {{LLVM LLVM_KERNEL, "", "store [^ x i8] zeroinitializer, ptr addrspace(1) %p" LLVM_END, "", ""},
+     4096, 4097, 1 << 30, "more than 4096 scalars"},
 };
 
 static const Shape loops[] = {
