@@ -33,3 +33,17 @@ class Tangles(CliTest):
 
     def test_a_value_is_not_kept_for_the_labels_that_never_read_it(self):
         self.assertEqual(self.stats(self.write("k.cl", tangle(1, 60)))["k"]["spilled_vgprs"], 0)
+
+    def test_labels_that_are_yet_to_come_share_their_variables(self):
+        labels, choose = 120, random.Random(5).randrange
+        steps = "".join(f"l{i}: v = v.s12345670 * 3 + (uint8){i}; big ^= v.s0; odd = !odd;"
+                        f"if (v.s1 % 8 == odd) goto l{choose(i + 1, labels + 1)};"
+                        for i in range(labels))
+        self.write("k.cl", "kernel void k(global uint *p) { p += get_global_id(0); ulong big = *p;"
+                   f"uint8 v = *p * (uint8)(1, 2, 3, 4, 5, 6, 7, 8); bool odd = *p & 1; {steps}"
+                   f"l{labels}: *p = v.s0 + v.s3 + (big >> 5) + odd; }}")
+        expected = self.cruller("run", "--interpret", "-O0", "k.cl", *LAUNCH).stdout
+        for target in FAMILIES:
+            ran = self.cruller("run", "--verify", "--target", target, "k.cl", *LAUNCH)
+            self.assertEqual(ran.stdout, expected)
+        self.assertLess(self.stats("k.cl")["k"]["vgprs"], 64)

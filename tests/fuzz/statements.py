@@ -408,5 +408,5 @@ WEIGHTS = {
     vectors.packed_loop: 0.7, vectors.uniform_rounds: 0.3,
     array_loops.checksum: 0.4, rule_instances.rule_instances: 3, tangles.tangle: 0.2,
     sharing.atomic: 1, sharing.wide_atomic: 0.2, sharing.exchange: 3, sharing.tile: 1,
-    sharing.subgroup: 0.4, sharing.printing: 0.1,
+    tangles.ladder: 0.1, sharing.subgroup: 0.4, sharing.printing: 0.1,
 }

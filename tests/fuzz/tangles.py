@@ -8,6 +8,21 @@ from .tree import Node
 FUEL = 12
 
 
+def ladder(writer, context):
+    """Forward jumps only, so that many labels are awaited at once."""
+    rng = writer.rng
+    labels = [writer.scope.new_name("rung") for _ in range(rng.randint(12, 30))]
+    lines = []
+    for index, label in enumerate(labels):
+        lines += [f"state = state.s1230 * 5u + {index}u;", "wide += state.x;",
+                  f"if ((state.y >> 9) % 8u == 0) goto {rng.choice(labels[index:])};", f"{label}:;"]
+    target, _ = writer.uint_target(context, Spread.BY_LANE)
+    return Node("\n".join([
+        "{", "uint4 state = $1 * (uint4)(1, 77, 1001, 99999);", "ulong wide = $2;", *lines,
+        "$0 += state.x ^ state.w ^ (uint)(wide >> 3);", "}"]),
+        target, writer.value(UINT, writer.decision(context)[0]), writer.value(UINT))
+
+
 def tangle(writer, context):
     """`route` picks the jumps. With barriers it is the same for the whole group."""
     rng = writer.rng

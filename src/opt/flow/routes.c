@@ -1,7 +1,12 @@
 #include "opt/flow/routes.h"
 
+#include "opt/flow/pool.h"
+
 /* Each guard costs a phi at each join that its route passes. */
 #define MAX_GUARDED_ROUTES 6
+
+/* A pool costs selects, and makes uniform values per-lane. */
+#define MAX_UNPOOLED_VALUES 64
 
 static Guard always(const Output *output)
 {
@@ -22,7 +27,8 @@ static IrValue selector_of(Output *output, const Routes *routes)
 Routes routes_single(Output *output, Route route)
 {
     route.guard = always(output);
-    return (Routes){.all = {arena_copy(output->arena, &route, sizeof route), 1, 1}};
+    return (Routes){.all = {arena_copy(output->arena, &route, sizeof route), 1, 1},
+                    .carried = route.value_count};
 }
 
 static Route *find_route(const Routes *routes, IrBlockId target)
@@ -39,8 +45,15 @@ Route routes_take(Output *output, Routes *routes, IrBlockId target)
     JOB_ASSERT(output->arena->job, found);
     Route taken = *found;
     *found = ARRAY_POP(&routes->all);
-    if (routes->all.count == 1)
+    routes->carried -= taken.value_count;
+    if (routes->pool)
+        pool_hand_out(output, routes->pool, &taken);
+    if (routes->all.count == 1) {
         routes->all.items[0].guard = always(output);
+        if (routes->pool)
+            pool_hand_out(output, routes->pool, routes->all.items);
+        routes->pool = NULL;
+    }
     if (!taken.guard.value) {
         IrInst test = {.op = IR_EQ,
                        .type = IR_B1,
@@ -66,7 +79,7 @@ static void share_guards(Routes *routes)
 typedef struct Join {
     Output *output;
     const Fork *fork;
-    bool adds_guards;
+    bool adds_guards, is_pooled;
 } Join;
 
 static IrValue guard_at_arm_end(const Join *join, unsigned arm, Guard guard)
@@ -107,7 +120,7 @@ static void join_route(const Join *join, unsigned arm, Route *route, const Route
     guards[arm] = route->guard;
     guards[!arm] = other ? other->guard : guard_not(always(join->output));
     route->guard = join_guards(join, guards[0], guards[1]);
-    if (join->fork->only_skips && arm == 1 && !other)
+    if (join->is_pooled || (join->fork->only_skips && arm == 1 && !other))
         return;
     for (uint32_t i = 0; i < route->value_count; i++) {
         IrValue values[2];
@@ -131,19 +144,37 @@ static IrValue join_selectors(Output *output, const Fork *fork, const Routes arm
                         selector_of(output, &arms[1]), fork->loc);
 }
 
+static void add_route(Output *output, Routes *routes, const Route *route)
+{
+    ARRAY_PUSH(output->arena, &routes->all, *route);
+    routes->carried += route->value_count;
+}
+
+/* Leaves both arms with the pool that the join has, if it needs one. */
+static void join_pools(Output *output, const Fork *fork, Routes arms[2])
+{
+    bool is_crowded = arms[0].all.count + arms[1].all.count > MAX_GUARDED_ROUTES &&
+                      arms[0].carried + arms[1].carried > MAX_UNPOOLED_VALUES;
+    if (!is_crowded && !arms[0].pool && !arms[1].pool)
+        return;
+    for (unsigned arm = 0; arm < 2; arm++)
+        pool_gather(output, fork->arm_ends[arm], &arms[arm]);
+    arms[0].pool = arms[1].pool = pool_join(output, fork, arms[0].pool, arms[1].pool);
+}
+
 /* The routes that only skip the first arm stay as they are, and a large switch has thousands. */
 static Routes join_many_skipping(Output *output, const Fork *fork, Routes arms[2])
 {
     Routes joined = arms[1];
     joined.selector = join_selectors(output, fork, arms);
-    Join join = {output, fork, false};
+    Join join = {output, fork, false, joined.pool};
     ARRAY_FOREACH (Route, route, &arms[0].all) {
         Route *skipping = find_route(&joined, route->target);
         if (skipping) {
             join_route(&join, 1, skipping, route);
         } else {
             join_route(&join, 0, route, NULL);
-            ARRAY_PUSH(output->arena, &joined.all, *route);
+            add_route(output, &joined, route);
         }
     }
     return joined;
@@ -151,6 +182,7 @@ static Routes join_many_skipping(Output *output, const Fork *fork, Routes arms[2
 
 Routes routes_join(Output *output, const Fork *fork, Routes arms[2], uint32_t *positions)
 {
+    join_pools(output, fork, arms);
     if (fork->only_skips && arms[0].all.count <= MAX_GUARDED_ROUTES &&
         arms[1].all.count > MAX_GUARDED_ROUTES)
         return join_many_skipping(output, fork, arms);
@@ -164,7 +196,7 @@ Routes routes_join(Output *output, const Fork *fork, Routes arms[2], uint32_t *p
 
     if (count > 1)
         joined.selector = join_selectors(output, fork, arms);
-    Join join = {output, fork, count <= MAX_GUARDED_ROUTES};
+    Join join = {output, fork, count <= MAX_GUARDED_ROUTES, joined.pool};
     ARRAY_FOREACH (Route, route, &joined.all) {
         join_route(&join, larger, route, find_at(smaller, route->target, positions));
         positions[route->target] = UINT32_MAX;
@@ -173,7 +205,7 @@ Routes routes_join(Output *output, const Fork *fork, Routes arms[2], uint32_t *p
         if (positions[route->target] == UINT32_MAX)
             continue;
         join_route(&join, !larger, route, NULL);
-        ARRAY_PUSH(output->arena, &joined.all, *route);
+        add_route(output, &joined, route);
     }
     share_guards(&joined);
     return joined;
@@ -189,7 +221,7 @@ Routes routes_choose(Output *output, const Fork *fork, Routes arms[2])
                               selector_of(output, &arms[!condition.negated])}};
     Routes both = arms[0];
     both.selector = output_add(output, fork->head, choice);
-    ARRAY_PUSH(output->arena, &both.all, arms[1].all.items[0]);
+    add_route(output, &both, arms[1].all.items);
     both.all.items[0].guard = condition;
     both.all.items[1].guard = guard_not(condition);
     return both;
@@ -203,7 +235,9 @@ void routes_close(Output *output, IrBlockId header, Routes *routes)
     ARRAY_FOREACH (Route, route, &routes->all) {
         if (route->guard.value)
             route->guard.value = output_close(output, header, route->guard.value);
-        for (uint32_t i = 0; i < route->value_count; i++)
+        for (uint32_t i = 0; !routes->pool && i < route->value_count; i++)
             route->values[i] = output_close(output, header, route->values[i]);
     }
+    if (routes->pool)
+        pool_close(output, header, routes->pool);
 }

@@ -18,9 +18,13 @@ typedef struct Route {
     IrValue *values;
 } Route;
 
+typedef struct Pool Pool;
+
 typedef struct Routes {
     ARRAY(Route) all;
     IrValue selector; /* each lane's target, if there are several */
+    Pool *pool;       /* if there is one, the routes' own values only say their types */
+    uint32_t carried; /* values, on all the routes */
 } Routes;
 
 /* An if, with both arms written. */
