@@ -191,13 +191,18 @@ static IrValue divide(Format in, IrValue x, IrValue y)
     return choose(in, is_ordinary, with_sign_of(in, result, rough), rough);
 }
 
-/* One step of Goldschmidt's iteration, then Newton's, on a mantissa whose exponent is even. */
+/* The mantissa that goes with the exponent rounded down to an even one. */
+static IrValue mantissa_for_root(Format in, Parts parts)
+{
+    return times_power_of_two(in, parts.mantissa, op_const(in.self, IR_AND, parts.exponent, 1));
+}
+
+/* One step of Goldschmidt's iteration, then Newton's. */
 static IrValue square_root(Format in, IrValue x)
 {
     Lowering *self = in.self;
     Parts parts = split(in, x);
-    IrValue mantissa =
-        times_power_of_two(in, parts.mantissa, op_const(self, IR_AND, parts.exponent, 1));
+    IrValue mantissa = mantissa_for_root(in, parts);
     IrValue inverse = estimate(in, IR_NATIVE_RSQRT, mantissa);
     IrValue root = op2(self, IR_FMUL, mantissa, inverse);
     IrValue half_inverse = op2(self, IR_FMUL, inverse, number(in, 0.5));
@@ -217,8 +222,7 @@ static IrValue inverse_square_root(Format in, IrValue x)
 {
     Lowering *self = in.self;
     Parts parts = split(in, x);
-    IrValue mantissa =
-        times_power_of_two(in, parts.mantissa, op_const(self, IR_AND, parts.exponent, 1));
+    IrValue mantissa = mantissa_for_root(in, parts);
     IrValue inverse = estimate(in, IR_NATIVE_RSQRT, mantissa);
     IrValue error = residual(in, op2(self, IR_FMUL, mantissa, inverse), inverse, number(in, 1));
     IrValue series = op3(self, IR_FMA, error, number(in, 0.375), number(in, 0.5));
