@@ -126,6 +126,20 @@ class SelectionTest(QualityTest):
                     "((global ushort2 *)out)[i] = v[i] * v[i + 64] - v[n].yx;",
                     r"v_pk_sub_u16 .*op_sel.*\n(s_.*\n)*global_store")
 
+    def test_shorts_are_shifted_bounded_and_saturated_in_pairs(self):
+        for vector, value, expected in (
+                ("short2", "a >> (short)3", "v_pk_ashrrev_i16"),
+                ("ushort2", "a >> b", "v_pk_lshrrev_b16"),
+                ("ushort2", "a << b", "v_pk_lshlrev_b16"),
+                ("short2", "min(a, b)", "v_pk_min_i16"),
+                ("ushort2", "max(a, b)", "v_pk_max_u16"),
+                ("short2", "sub_sat(a, b)", "v_pk_sub_i16 .*clamp"),
+                ("ushort2", "add_sat(a, b)", "v_pk_add_u16 .*clamp"),
+                ("ushort2", "sub_sat(a, (ushort2)40000)", "v_pk_sub_u16 .*clamp")):
+            self.expect(f"global {vector} *v = (global {vector} *)u; {vector} a = v[i];"
+                        f"{vector} b = v[i + 999]; ((global {vector} *)out)[i] = {value};",
+                        rf"{expected}.*\n(s_.*\n)*global_store")
+
     def test_products_of_bytes_are_summed_at_once(self):
         for a, b in (("uchar4",) * 2, ("char4",) * 2, ("char4", "uchar4")):
             body = (f"int4 d = convert_int4(((global {a} *)u)[i]) *"

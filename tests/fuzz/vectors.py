@@ -14,20 +14,31 @@ def operand(rng, t):
                                     t.literal(rng.randint(-3, 3))])
 
 
+def bounded_values(rng, t, a, b):
+    """Operations that differ with the sign, in either reading of the bits."""
+    read = rng.choice([t, USHORT.signed.times(t.length)])
+    edge = f"({read})({rng.choice([1, 3, 255, 0x7fff, 0x8000, 0xffff, rng.getrandbits(16)])})"
+    a, b = f"as_{read}({a})", rng.choice([f"as_{read}({b})", edge])
+    if rng.random() < 0.2:
+        a, b = b, a
+    values = [f"{name}({a}, {b})" for name in ("min", "max", *["add_sat", "sub_sat"] * 2)]
+    return [f"as_{t}({each})" for each in [*values, f"{a} << {b}", f"{a} >> {b}"]]
+
+
 def step(rng, t):
     """Halves stay small integers, so nothing rounds."""
     a, b, c = (operand(rng, t) for _ in range(3))
     values = [f"{a} + {b}", f"{a} - {b}", f"{a} * {b}", f"{a} * {b} - {c}"]
     if t.is_integer:
         values += [f"{a} {operator} {b}" for operator in "&|^"]
-        return f"{rng.choice(NAMES)} = {rng.choice(values)};"
+        return f"{rng.choice(NAMES)} = {rng.choice(values + bounded_values(rng, t, a, b))};"
     value = rng.choice(values + [f"fma({a}, {b}, {c})", f"mad({a}, {b}, {c})", f"fabs({a}) - {b}"])
     return f"{rng.choice(NAMES)} = fmin(fmax({value}, {t.literal(-30)}), {t.literal(31)});"
 
 
 def packed_loop(writer, context):
     rng = writer.rng
-    t = rng.choice([USHORT, *[HALF] * 2 * (HALF in rng.precisions)]).times(rng.choice([2, 4]))
+    t = rng.choice([USHORT, *[HALF] * (HALF in rng.precisions)]).times(rng.choice([2, 4]))
     shorts, words = USHORT.signed.times(t.length), UINT.times(t.length // 2)
     target, spread = writer.uint_target(context, Spread.BY_LANE)
     inputs = [writer.value(words, rng.choice([Spread.NONE, spread, spread]), 1) for _ in NAMES]

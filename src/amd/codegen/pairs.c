@@ -14,25 +14,16 @@ typedef struct Finder {
     uint64_t *refused; /* header phis whose loop doesn't keep them paired */
 } Finder;
 
-bool amd_packs(IrOp op)
-{
-    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FMA || op == IR_FMAD ||
-           op == IR_FMIN || op == IR_FMAX || op == IR_ADD || op == IR_SUB || op == IR_MUL ||
-           op == IR_AND || op == IR_OR || op == IR_XOR;
-}
-
-IrValue amd_strip_negation(const IrFunction *function, IrValue value, bool *negated)
-{
-    for (; ir_inst(function, value)->op == IR_FNEG; *negated = !*negated)
-        value = ir_inst(function, value)->args[0];
-    return value;
-}
-
 static uint64_t key_of(IrOp op, IrValue a, IrValue b, IrValue c)
 {
     if (ir_op_is(op, IR_COMMUTATIVE) && a > b)
         SWAP(IrValue, a, b);
     return map_pair(hash_u64(map_pair(a, b)), hash_u64(map_pair(c, op))) | 1;
+}
+
+static uint64_t operation_key(HalfOperation operation, const IrValue *args)
+{
+    return key_of(operation.op, args[0], args[1], args[2]) ^ (uint64_t)operation.overflow << 1;
 }
 
 static void note(Finder *self, uint64_t key, IrValue value)
@@ -74,12 +65,12 @@ static void visit_truncation(Finder *self, IrValue value, IrValue word)
 }
 
 /* Tries each choice of operands to exchange for their partners; an addend's says the most. */
-static void visit_operation(Finder *self, IrValue value, const IrInst *inst)
+static void visit_operation(Finder *self, IrValue value, HalfOperation operation)
 {
     IrValue args[IR_INLINE_ARGS] = {0};
     unsigned paired = 0;
-    for (unsigned i = 0; i < inst->arg_count; i++) {
-        args[i] = amd_strip_negation(self->function, inst->args[i], &(bool){false});
+    for (unsigned i = 0; i < operation.arg_count; i++) {
+        args[i] = amd_strip_negation(self->function, operation.args[i], &(bool){false});
         paired |= (self->pairs[args[i]].partner != 0) << i;
     }
     for (unsigned choice = paired; choice; choice = (choice - 1) & paired) {
@@ -87,12 +78,11 @@ static void visit_operation(Finder *self, IrValue value, const IrInst *inst)
         for (unsigned i = 0; i < IR_INLINE_ARGS; i++)
             others[i] = choice >> i & 1 ? self->pairs[args[i]].partner : args[i];
         IrValue leader = args[choice & 4 ? 2 : trailing_zeros(choice)];
-        IrValue other =
-            map_get(&self->seen, key_of((IrOp)inst->op, others[0], others[1], others[2]));
+        IrValue other = map_get(&self->seen, operation_key(operation, others));
         if (try_pair(self, other, value, self->pairs[leader].is_high))
             break;
     }
-    note(self, key_of((IrOp)inst->op, args[0], args[1], args[2]), value);
+    note(self, operation_key(operation, args), value);
 }
 
 static void visit_meeting(Finder *self, IrValue value, const IrInst *phi)
@@ -111,9 +101,9 @@ static uint32_t shape_of(const IrFunction *function, IrValue value, unsigned dep
 {
     const IrInst *inst = ir_inst(function, value);
     uint32_t operands = 0;
-    if (depth && amd_packs((IrOp)inst->op))
-        IR_FOREACH_ARG (arg, inst)
-            operands += shape_of(function, *arg, depth - 1);
+    HalfOperation operation = depth ? amd_half_operation(function, value) : (HalfOperation){0};
+    for (unsigned i = 0; i < operation.arg_count; i++)
+        operands += shape_of(function, operation.args[i], depth - 1);
     return hash_u64(map_pair(operands, inst->op == IR_EXTRACT ? IR_LOAD : inst->op));
 }
 
@@ -129,14 +119,15 @@ static void visit_block(Finder *self, IrBlockId block)
         const IrInst *inst = ir_inst(self->function, value);
         if (inst->type != IR_B16)
             continue;
-        if (inst->op == IR_EXTRACT) {
+        if (inst->op == IR_EXTRACT)
             visit_half(self, value, inst->args[0], inst->index);
-        } else if (inst->op == IR_TRUNC) {
+        else if (inst->op == IR_TRUNC)
             visit_truncation(self, value, inst->args[0]);
-        } else if (!is_per_lane(self, value)) {
+        if (!is_per_lane(self, value))
             continue;
-        } else if (amd_packs((IrOp)inst->op)) {
-            visit_operation(self, value, inst);
+        HalfOperation operation = amd_half_operation(self->function, value);
+        if (operation.op) {
+            visit_operation(self, value, operation);
         } else if (inst->op == IR_PHI && !is_header(self->function, block)) {
             visit_meeting(self, value, inst);
         } else if (inst->op == IR_PHI && !bitset_has(self->refused, value)) {

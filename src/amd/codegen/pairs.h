@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "amd/codegen/half_operations.h"
 #include "opt/divergence.h"
 
 typedef struct Pairing {
@@ -17,8 +18,3 @@ typedef struct Pairing {
 /* One for each value. Operations and phis pair only if they are per-lane. */
 const Pairing *amd_find_pairs(const IrFunction *function, const Divergence *divergence,
                               Arena *arena);
-
-/* A packed instruction can negate each half of an operand. Flips `*negated` for each fneg. */
-IrValue amd_strip_negation(const IrFunction *function, IrValue value, bool *negated);
-
-bool amd_packs(IrOp op);
