@@ -46,9 +46,7 @@ def branchy(size: int) -> str:
     return kernel(branch(step) for step in range(size // 14))
 
 
-def nest(size: int, opening: Callable[[int], str]) -> str:
-    """One nest. Its depth and the code at each level both grow, as the root of the size."""
-    depth = isqrt(size * 2 // 5)
+def nest(size: int, depth: int, opening: Callable[[int], str]) -> str:
     steps = size // 6 // depth
     lines: List[str] = []
     for level in range(2 * depth):
@@ -57,15 +55,31 @@ def nest(size: int, opening: Callable[[int], str]) -> str:
     return kernel(lines)
 
 
+def open_if(level: int) -> str:
+    return f"if (v{level % STATE} < {constant(level)}) {{"
+
+
+def open_loop(level: int) -> str:
+    bound = f"v{level % STATE}" if level % 2 else "limit"
+    return f"for (uint i{level} = 0; i{level} < {bound}; i{level}++) {{ v1 += i{level};"
+
+
 def nested_ifs(size: int) -> str:
-    return nest(size, lambda level: f"if (v{level % STATE} < {constant(level)}) {{")
+    """The depth and the code at each level both grow, as the root of the size."""
+    return nest(size, isqrt(size * 2 // 5), open_if)
 
 
 def nested_loops(size: int) -> str:
-    def opening(level: int) -> str:
-        bound = f"v{level % STATE}" if level % 2 else "limit"
-        return f"for (uint i{level} = 0; i{level} < {bound}; i{level}++) {{ v1 += i{level};"
-    return nest(size, opening)
+    return nest(size, isqrt(size * 2 // 5), open_loop)
+
+
+def deepening_ifs(size: int) -> str:
+    """Only the depth grows, and each level keeps a mask alive through those inside it."""
+    return nest(size, size // 100, open_if)
+
+
+def deepening_loops(size: int) -> str:
+    return nest(size, size // 100, open_loop)
 
 
 def spilling(size: int) -> str:
@@ -78,6 +92,12 @@ def spilling_branchy(size: int) -> str:
     """Too many values are live across every block."""
     steps = range(size // 18)
     return kernel((branch(step * 7, PAST_THE_REGISTERS) for step in steps), PAST_THE_REGISTERS)
+
+
+def spilling_widening(size: int) -> str:
+    """The live values and the blocks that they cross both grow with the code."""
+    state = size // 30
+    return kernel((branch(step * 7, state) for step in range(state)), state)
 
 
 def switch(size: int) -> str:
@@ -118,4 +138,4 @@ def many_kernels(count: int, size: int) -> str:
 SHAPES: Dict[str, Callable[[int], str]] = {
     shape.__name__.replace("_", "-"): shape
     for shape in (straight, branchy, nested_ifs, nested_loops, spilling, spilling_branchy, switch,
-                  early_exits, accesses, calls)}
+                  early_exits, accesses, calls, deepening_ifs, deepening_loops, spilling_widening)}
