@@ -56,6 +56,42 @@ class UniformPhiTest(CliTest):
         self.assertIn("wrong register allocation", result.stderr)
 
 
+# Writes `out` through a pointer that goes far away and comes back. The far argument is never read.
+FAR_OFFSETS = """cruller-ir 1
+
+kernel @k(b64 %out global element=uint, b64 %pair struct size=8 align=4, b64 %back value
+          element=ulong) {{
+entry:
+    %away = ptradd b64 %pair, {far}
+    %wild = eq b64 %back, 1
+    branch %wild, never, always
+never:
+    %lost = load b32 argument %away
+    store b32 global %out, %lost
+    return
+always:
+    %base = ptradd b64 %out, %back
+    %address = ptradd b64 %base, {far}
+    store b32 global %address, 7
+    return
+}}
+"""
+
+
+class FarOffsetTest(CliTest):
+    def test_constant_offsets_wrap_as_addresses_do(self):
+        self.write("pair.bin", bytes(8))
+        for far in 2**63 - 1, 2**63 - 4, 2**63, 2**63 + 4092, 2**64 - 4:
+            self.write("far.ir", FAR_OFFSETS.format(far=hex(far)))
+            for target in "gfx1100", "gfx900":
+                with self.subTest(far=far, target=target):
+                    printed = self.cruller(
+                        "run", "-O0", "--verify", "--target", target, "far.ir", "--global", "1",
+                        "--arg", "0=zeros:2", "--arg", "1=@pair.bin", "--arg",
+                        f"2={(4 - far) % 2**64}", "--print", "0").stdout
+                    self.assertEqual(printed.split(), ["0", "7"])
+
+
 class UniformIdTest(CliTest):
     def test_it_is_read_in_both_arms(self):
         self.write("k.cl", "__attribute__((reqd_work_group_size(64, 2, 1)))"

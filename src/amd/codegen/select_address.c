@@ -6,10 +6,10 @@
 #define LDS_OFFSET_LIMIT 65536
 #define SCALAR_OFFSET_LIMIT (1 << 20)
 
-/* An address as root + offset. */
+/* An address as root + offset. The offset may be any constant, and wraps as addresses do. */
 typedef struct Sum {
     IrValue root;
-    int64_t offset;
+    uint64_t offset;
 } Sum;
 
 static Sum peel_constants(const Selector *sel, IrValue pointer)
@@ -19,22 +19,23 @@ static Sum peel_constants(const Selector *sel, IrValue pointer)
         const IrInst *inst = sel_inst(sel, sum.root);
         if (inst->op != IR_PTRADD || !ir_is_const(sel->ir, inst->args[1]))
             return sum;
-        uint64_t bits = sel_inst(sel, inst->args[1])->bits + (uint64_t)sum.offset;
-        sum = (Sum){inst->args[0], sign_extend(bits, ir_type_bits((IrType)inst->type))};
+        uint64_t bits = sel_inst(sel, inst->args[1])->bits + sum.offset;
+        sum = (Sum){inst->args[0], (uint64_t)sign_extend(bits, ir_type_bits((IrType)inst->type))};
     }
 }
 
 /* Leaves in the immediate what fits there, and returns the rest. The rest is round, so that
  * neighbouring accesses share it. */
-static int64_t split_offset(Address *address, int64_t offset, int32_t least, int32_t limit,
-                            uint32_t span)
+static uint64_t split_offset(Address *address, uint64_t offset, int32_t least, int32_t limit,
+                             uint32_t span)
 {
-    int64_t near = (int64_t)(((uint64_t)offset - least) & (limit - least - 1)) + least;
-    address->immediate = (int32_t)(near < (int64_t)limit - span ? near : offset & (limit / 2 - 1));
+    int64_t near = (int64_t)((offset - least) & (limit - least - 1)) + least;
+    address->immediate =
+        near < (int64_t)limit - span ? (int32_t)near : (int32_t)(offset & (limit / 2 - 1));
     return offset - address->immediate;
 }
 
-static Wide add_rest(Selector *sel, Wide base, int64_t rest)
+static Wide add_rest(Selector *sel, Wide base, uint64_t rest)
 {
     if (!rest)
         return base;
@@ -43,7 +44,7 @@ static Wide add_rest(Selector *sel, Wide base, int64_t rest)
         !mach_same(recent->base.low, base.low) || !mach_same(recent->base.high, base.high)) {
         Wide sum = base.high.kind == MACH_ABSENT
                        ? narrow(sel_binary(sel, IR_ADD, base.low, mach_constant((uint32_t)rest)))
-                       : sel_add_wide(sel, base, wide_constant((uint64_t)rest));
+                       : sel_add_wide(sel, base, wide_constant(rest));
         *recent = (RecentAddress){base, sum, rest, sel->block};
     }
     return recent->sum;
@@ -128,7 +129,8 @@ static Sum peel_variable(Selector *sel, Sum sum)
     Word base = sel_value(sel, is_indexed ? inst->args[0] : sum.root).low;
     if (base.kind != MACH_CONSTANT)
         return sum;
-    return (Sum){is_indexed ? inst->args[1] : 0, (int32_t)(base.value + (uint32_t)sum.offset)};
+    return (Sum){is_indexed ? inst->args[1] : 0,
+                 (uint64_t)sign_extend(base.value + sum.offset, 32)};
 }
 
 static Address local_address(Selector *sel, Sum sum, uint32_t span)
@@ -137,7 +139,7 @@ static Address local_address(Selector *sel, Sum sum, uint32_t span)
     Word base = sum.root ? sel_value(sel, sum.root).low : mach_constant(0);
     if (span > 4) {
         uint64_t unknown = sum.root ? ~ir_known_bits(sel->ir, sum.root).zeros : 0;
-        address.align_log2 = (uint8_t)trailing_zeros(unknown | (uint64_t)sum.offset | 16);
+        address.align_log2 = (uint8_t)trailing_zeros(unknown | sum.offset | 16);
     }
     address.vector =
         add_rest(sel, narrow(base), split_offset(&address, sum.offset, 0, LDS_OFFSET_LIMIT, span));
@@ -150,7 +152,7 @@ static Address private_address(Selector *sel, Sum sum, uint32_t span)
 {
     Address address = {0};
     Word base = sum.root ? sel_value(sel, sum.root).low : mach_constant(0);
-    if (!sum.root || (sum.offset >= 0 && ir_fits_unsigned(sel->ir, sum.root, 31)))
+    if (!sum.root || ((int64_t)sum.offset >= 0 && ir_fits_unsigned(sel->ir, sum.root, 31)))
         sum.offset = split_offset(&address, sum.offset, 0, GLOBAL_OFFSET_LIMIT, span);
     base = add_rest(sel, narrow(base), sum.offset).low;
     /* A buffer's scalar offset counts the whole wave's bytes, not one lane's. */

@@ -48,7 +48,7 @@ typedef struct KnownResult {
 
 typedef struct RecentAddress {
     Wide base, sum;
-    int64_t offset;
+    uint64_t offset;
     MachBlockId block;
 } RecentAddress;
 
