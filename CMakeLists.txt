@@ -14,6 +14,7 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 
 option(CRULLER_WERROR "Treat compiler warnings as errors" OFF)
+option(CRULLER_STATIC "Link the command statically where that is possible" ON)
 option(CRULLER_TESTS "Build the tests" ON)
 
 # Constant folding and the simulators must round each operation as written.
@@ -98,9 +99,31 @@ foreach(kind html css js)
 endforeach()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(cruller ${cli_sources})
-target_link_libraries(cruller cruller_tools ${CMAKE_DL_LIBS})
-target_link_options(cruller PRIVATE -no-pie) # nothing to relocate at start-up
+list(FILTER cli_sources EXCLUDE REGEX "/run_opencl\\.c$")
+add_library(cruller_cli OBJECT ${cli_sources})
+target_link_libraries(cruller_cli PUBLIC cruller_tools)
+
+function(cruller_dynamic_command name)
+  add_executable(${name} src/cli/run_opencl.c)
+  target_link_libraries(${name} cruller_cli ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE -no-pie) # nothing to relocate at start-up
+endfunction()
+
+# Loading libc and libm would be a sixth of an everyday compile. But only a dynamically linked
+# program can open an OpenCL driver, so the static command has a twin for that.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_LIBRARIES -static ${MSGPACK} ${YAML} ${JANSSON} m)
+check_c_source_compiles("int main(void) { return 0; }" CAN_LINK_STATICALLY)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(CRULLER_STATIC AND CAN_LINK_STATICALLY)
+  add_executable(cruller src/cli/static/run_opencl.c)
+  target_link_libraries(cruller cruller_cli)
+  target_link_options(cruller PRIVATE -static)
+  cruller_dynamic_command(cruller-dynamic)
+  add_dependencies(cruller cruller-dynamic)
+else()
+  cruller_dynamic_command(cruller)
+endif()
 
 # The OpenCL driver. Its calls to itself must not go to the loader, which has the same names, and
 # it stays loaded because its threads may outlive a dlclose().

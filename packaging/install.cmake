@@ -3,6 +3,9 @@
 
 install(TARGETS cruller DESTINATION bin)
 install(TARGETS cruller-opencl DESTINATION lib/cruller)
+if(TARGET cruller-dynamic)
+  install(TARGETS cruller-dynamic DESTINATION lib/cruller)
+endif()
 install(TARGETS cruller_shared cruller_static EXPORT cruller-targets DESTINATION lib)
 install(FILES include/cruller.h DESTINATION include)
 
@@ -25,7 +28,7 @@ install(FILES README.md DESTINATION share/doc/cruller)
 install(FILES LICENSE DESTINATION share/doc/cruller RENAME copyright)
 
 # The command and the driver have copies of these inside.
-foreach(package libjansson libmsgpack libyaml)
+foreach(package libc6 libjansson libmsgpack libyaml)
   install(FILES /usr/share/doc/${package}-dev/copyright DESTINATION share/doc/cruller
           RENAME copyright.${package} OPTIONAL)
 endforeach()

@@ -1,5 +1,6 @@
 /* cruller exec */
 #include "cli/command.h"
+#include "cli/installed.h"
 #include "opencl/environment.h"
 
 #include <errno.h>
@@ -8,8 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define DRIVER "libcruller-opencl.so"
 
 static const char help[] =
     "usage: cruller exec [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
@@ -29,24 +28,6 @@ static void set_variable(Command *command, const char *name, const char *value)
 {
     if (setenv(name, value, true))
         job_out_of_memory(command->job);
-}
-
-/* The driver lies beside the executable in a build folder, and under lib/ once
- * installed. */
-static const char *find_driver(Command *command)
-{
-    static const char places[][16] = {"", "../lib/cruller/"};
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        job_fail(command->job, NO_LOC, "cannot find this executable: %s", strerror(errno));
-    *strrchr(self, '/') = '\0';
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *driver = arena_printf(command->arena, "%s/%s" DRIVER, self, places[i]);
-        if (!access(driver, R_OK))
-            return driver;
-    }
-    job_fail(command->job, NO_LOC, "the OpenCL driver, " DRIVER ", is not in %s or %s/%s", self,
-             self, places[1]);
 }
 
 /* The program may change its working folder. */
@@ -90,7 +71,7 @@ static void work(Command *command)
     /* No .icd file is used, as its path would tie the files to one place. ocl-icd loads the library
      * that the first variable names. Khronos' loader finds no folder there, and loads the second.
      */
-    const char *driver = find_driver(command);
+    const char *driver = find_installed(command, "the OpenCL driver", "libcruller-opencl.so");
     set_variable(command, "OCL_ICD_VENDORS", driver);
     set_variable(command, "OCL_ICD_FILENAMES", driver);
     if (dump)

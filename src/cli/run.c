@@ -284,9 +284,11 @@ static void write_buffers(const RunOptions *options, const Bindings *bindings, b
 static void work(Command *command)
 {
     RunOptions options = {0};
+    const char *const *words = command->arguments.next;
     command_parse(command, parse_option, &options);
     const char *input = command_only_input(command);
     check_options(command, &options, input);
+    OpenclRunner *run_on_opencl = options.uses_opencl ? opencl_runner(command, words) : NULL;
     InputFile contents = {0};
     const Runnable *runnable = choose_kernel(
         command, load_kernels(command, &options, input, &contents), options.kernel, input);
@@ -303,7 +305,7 @@ static void work(Command *command)
     set_sizes(command, &options, &runnable->kernel, &launch);
     write_buffers(&options, &bindings, false);
 
-    if (options.uses_opencl)
+    if (run_on_opencl)
         run_on_opencl(command, options.device, contents, signature, &launch);
     else
         simulate(command, runnable, &launch);

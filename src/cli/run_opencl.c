@@ -140,8 +140,8 @@ static void run_kernel(const Client *client, cl_command_queue queue, cl_kernel k
     check(client, "running the kernel", client->clWaitForEvents(1, &done));
 }
 
-void run_on_opencl(Command *command, uint32_t device, InputFile binary,
-                   const KernelSignature *signature, const Launch *launch)
+static void run_on_opencl(Command *command, uint32_t device, InputFile binary,
+                          const KernelSignature *signature, const Launch *launch)
 {
     Client client = {.command = command};
     cl_int status;
@@ -164,4 +164,10 @@ void run_on_opencl(Command *command, uint32_t device, InputFile binary,
               client.clEnqueueReadBuffer(queue, memory[i], CL_TRUE, 0, buffer->size, buffer->bytes,
                                          0, NULL, NULL));
     }
+}
+
+OpenclRunner *opencl_runner(Command *command, const char *const *words)
+{
+    (void)command, (void)words;
+    return run_on_opencl;
 }

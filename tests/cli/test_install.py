@@ -177,10 +177,11 @@ class Installed(CliTest):
         for prefix in (self.folder / top, self.folder / "usr", self.prefix):
             self.assertEqual(files_under(prefix), files_under(self.prefix))
             cruller = prefix / "bin/cruller"
-            result = self.call(cruller, "run", prefix / "share/cruller/examples/saxpy.cl",
-                               "--global=2", "--arg=n=2", "--arg=a=2", "--arg=x=1,2", "--arg=y=1,1",
-                               "--print=y")
-            self.assertEqual(result.stdout, "3 5\n")
+            run = [cruller, "run", "-", "--global=2", "--arg=n=2", "--arg=a=2", "--arg=x=1,2",
+                   "--arg=y=1,1", "--print=y"]
+            source = (prefix / "share/cruller/examples/saxpy.cl").read_text()
+            for command in (run, [cruller, "exec", *run, "--device=opencl"]):
+                self.assertEqual(self.call(*command, stdin=source).stdout, "3 5\n")
             self.assertIn("Device #0: gfx1100", self.call(cruller, "exec", "clinfo", "-l").stdout)
             self.assertIn(str(prefix), self.call(cruller, "exec", "printenv",
                                                  "OCL_ICD_VENDORS").stdout)

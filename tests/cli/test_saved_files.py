@@ -55,6 +55,22 @@ class AsPeopleSaveThem(CliTest):
     def test_source(self):
         self.check_each_way("é k.cl", SOURCE, ["é k.cl", "-g", "-o", "-"])
 
+    def test_every_character_of_utf16_is_read(self):
+        codes = [*range(0x5d, 0xd800), *range(0xe000, 0x110000)]
+        text = "".join(f'"{"".join(map(chr, codes[at:at + 999]))}"\n'
+                       for at in range(0, len(codes), 999))
+        expected = self.cruller("-E", "-", stdin=text.encode(), text=False).stdout
+        self.assertIn("\U0010ffff".encode(), expected)
+        for form in ("utf-16-le", "utf-16-be"):
+            saved = ("\ufeff" + text).encode(form)
+            self.assertTrue(self.cruller("-E", "-", stdin=saved, text=False).stdout == expected)
+
+    def test_malformed_utf16_is_located(self):
+        for rest in (b"\0\xd8", b"\0\xdc\0\xdc", b"\0\xd8a\0", b"\0\xd8\0\xd8", b"\0\xd8\0\xe0",
+                     b"b"):
+            self.write("k.cl", "a".encode("utf-16") + rest)
+            self.assertIn("is not that from byte 4 on", self.cruller("k.cl", status=1).stderr)
+
     def test_include(self):
         self.check_each_way("größe 1.h", HEADER, ["k.cl", "-o", "-"])
 
