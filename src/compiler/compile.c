@@ -98,6 +98,15 @@ static void check_argument_bytes(Job *job, const IrFunction *function)
                  function->name, MOST_ARGUMENT_BYTES);
 }
 
+static void check_group_size(Job *job, const IrFunction *function)
+{
+    const uint32_t *size = function->kernel->required_group_size;
+    if ((double)size[0] * size[1] * size[2] > MAX_GROUP_SIZE)
+        job_fail(job, function->loc,
+                 "kernel '%s' requires groups of %u,%u,%u: the limit is %d work-items",
+                 function->name, size[0], size[1], size[2], MAX_GROUP_SIZE);
+}
+
 static void read_module(Job *job, Compilation *compilation, const ClcInput *input)
 {
     pass_begin_required(&compilation->passes, "front-end");
@@ -122,9 +131,13 @@ static void read_module(Job *job, Compilation *compilation, const ClcInput *inpu
 
     if (compilation->is_part)
         return;
-    for (uint32_t index = 0; index < compilation->module->functions.count; index++)
-        if (compilation->module->functions.items[index]->kernel)
-            check_argument_bytes(job, compilation->module->functions.items[index]);
+    for (uint32_t index = 0; index < compilation->module->functions.count; index++) {
+        const IrFunction *function = compilation->module->functions.items[index];
+        if (function->kernel) {
+            check_argument_bytes(job, function);
+            check_group_size(job, function);
+        }
+    }
     ARRAY_FOREACH (const IrGlobal, global, &compilation->module->globals)
         if (global->linkage == IR_IMPORTED)
             job_fail(job, global->loc, "variable '%s' is declared but never defined", global->name);

@@ -71,6 +71,8 @@ typedef struct KernelSignature {
 
 /* Work-items in the largest group, for a kernel that doesn't require a size. */
 #define DEFAULT_MAX_GROUP_SIZE 256
+/* The most that a kernel can require. */
+#define MAX_GROUP_SIZE 1024
 
 static inline uint32_t kernel_max_group_size(const KernelSignature *kernel)
 {

@@ -6,7 +6,6 @@
 
 enum {
     DEPTH = 6,
-    LARGEST_GROUP = 1024,
     LARGEST_SUBGROUP = 64,
 };
 
@@ -56,7 +55,7 @@ static uint64_t system_limit(const IrFunction *function, unsigned which)
         return UINT64_MAX;
     const KernelSignature *kernel = function->kernel;
     uint32_t required = kernel ? kernel->required_group_size[which % 3] : 0;
-    uint32_t size = required ? required : kernel ? kernel_max_group_size(kernel) : LARGEST_GROUP;
+    uint32_t size = required ? required : kernel ? kernel_max_group_size(kernel) : MAX_GROUP_SIZE;
     if (which < IR_GROUP_ID)
         return size - 1;
     if (which >= IR_LOCAL_SIZE && which < IR_GROUP_COUNT)

@@ -8,7 +8,6 @@
 #include <msgpack.h>
 
 #define MAX_KERNARG_BYTES (1u << 24)
-#define MAX_GROUP_SIZE 1024
 
 typedef struct Reader {
     Arena *arena;

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #define MAX_ARGUMENT_SIZE (1U << 20)
-#define MAX_GROUP_EXTENT 1024
 
 /* Seeks to the first operand of the function's attachment of that kind, if it has one. */
 static bool enter_attachment(Reader *reader, const Header *header, const char *kind)
@@ -44,7 +43,7 @@ static void read_sizes(Reader *reader, const Header *header, const char *kind, u
     for (unsigned i = 0; i < count; i++) {
         llvm_read_type(reader);
         Token token = reader->token;
-        sizes[i] = (uint32_t)llvm_read_count(reader, MAX_GROUP_EXTENT);
+        sizes[i] = (uint32_t)llvm_read_count(reader, MAX_GROUP_SIZE);
         if (!sizes[i])
             FAIL_AT(reader, token, "a size cannot be 0");
         llvm_expect_mark(reader, i + 1 < count ? ',' : '}');

@@ -7,7 +7,6 @@
 #include <yaml.h>
 
 #define MAX_ARGUMENTS 4096
-#define MAX_GROUP_SIZE 1024
 #define MAX_THREAD_MEMORY (UINT32_C(1) << 26)
 #define FILE_BYTES (INTEL_GRF_COUNT * INTEL_GRF_BYTES)
 

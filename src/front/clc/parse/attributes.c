@@ -4,7 +4,6 @@
 
 #define MAX_ALIGNMENT 65536
 #define DEFAULT_ALIGNMENT 16
-#define MAX_GROUP_DIMENSION 1024
 
 static const char ignored_attributes[] =
     " amdgpu_flat_work_group_size amdgpu_max_num_work_groups amdgpu_num_sgpr amdgpu_num_vgpr"
@@ -66,8 +65,8 @@ static uint32_t parse_size(Parser *parser, const char *what)
 {
     SourceLoc loc = parser->token.loc;
     uint64_t size = parse_count(parser, what);
-    if (!size || size > MAX_GROUP_DIMENSION)
-        PARSE_FAIL(parser, loc, "%s must be from 1 to %d", what, MAX_GROUP_DIMENSION);
+    if (!size || size > MAX_GROUP_SIZE)
+        PARSE_FAIL(parser, loc, "%s must be from 1 to %d", what, MAX_GROUP_SIZE);
     return (uint32_t)size;
 }
 
