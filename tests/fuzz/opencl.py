@@ -8,6 +8,7 @@ goes beside it, ending in .out. An empty line is printed after the build and aft
 """
 
 import ctypes
+import os
 import re
 import signal
 import struct
@@ -112,25 +113,28 @@ def limit_time():
     signal.setitimer(signal.ITIMER_PROF, MOST_PROCESSOR_SECONDS)
 
 
-def run_together(device, paths):
+def run_together(device, paths, progress):
     sources = [path.read_text() for path in paths]
     joined = "".join(FILE_SCOPE_NAME.sub(rf"\1_{index}", source)
                      for index, source in enumerate(sources))
     limit_time()
     program = device.build(joined, [*launch_of(sources[0]).options, *sys.argv[1:]])
-    print(flush=True)
+    print(file=progress, flush=True)
     for index, (path, source) in enumerate(zip(paths, sources)):
         limit_time()
         output = device.run(program, f"test_{index}", launch_of(source))
         path.with_suffix(".out").write_bytes(output)
-        print(flush=True)
+        print(file=progress, flush=True)
     device.call("clReleaseProgram", program)
 
 
 def main():
+    # PoCL's compiler sometimes prints, and its lines must not pass for finished steps.
+    progress = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     device = Device()
     for line in sys.stdin:
-        run_together(device, [Path(name) for name in line.rstrip("\n").split("\t")])
+        run_together(device, [Path(name) for name in line.rstrip("\n").split("\t")], progress)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ class Pocl:
         with open(self.temporary / "pocl.log", "w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-B", "-m", "fuzz.opencl", "-w", *self.options], env=environment,
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True)
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True,
+                cwd=self.temporary)  # a failing compiler leaves files
 
     def stop(self):
         if self.process:
