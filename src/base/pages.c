@@ -10,7 +10,7 @@
 #ifdef __SANITIZE_ADDRESS__
 #define HEAP_ALLOWANCE(pages) SIZE_MAX
 #else
-#define HEAP_ALLOWANCE(pages) ((size_t)((pages)->heap_is_warm ? 768 : 48) << 10)
+#define HEAP_ALLOWANCE(pages) ((size_t)((pages)->is_one_of_many ? 768 : 4096) << 10)
 #endif
 
 struct PageRun {

@@ -2,7 +2,10 @@
  *
  * Touching a fresh 4 kB page costs as much as thousands of instructions, and would take a large
  * share of a compile. So memory that has been used is used again first, and a job that outgrows
- * what it gets from the heap goes on in huge pages, where the system has them. */
+ * what it gets from the heap goes on in huge pages, where the system has them.
+ *
+ * A small job does without: in a virtual machine, a huge page that has lain free can take 4 ms to
+ * come back, which is longer than an everyday compile. */
 #pragma once
 
 #include "base/util.h"
@@ -16,7 +19,7 @@ typedef struct Pages {
     char *next, *end; /* what is left of the mapping that is being shared out */
     PageGap *gaps;    /* what has been put back, by address, with neighbours joined */
     size_t taken;
-    bool heap_is_warm; /* a host has been using it, so more of it is worth taking */
+    bool is_one_of_many; /* a host's jobs follow each other, so huge pages pay sooner */
 } Pages;
 
 /* `size` is a multiple of 16. Null if there is no memory. */

@@ -56,7 +56,7 @@ CrullerResult *cruller_compile_with_includes(const char *name, const void *sourc
     request.settings.options.read_file_data = &request;
     Job job;
     job_init(&job);
-    job.pages.heap_is_warm = true;
+    job.pages.is_one_of_many = true;
     CrullerStatus status = CRULLER_SUCCESS;
     if (!compile_in_host(&job, parse_and_compile, &request))
         status = job.out_of_memory ? CRULLER_OUT_OF_MEMORY : request.status_on_failure;
